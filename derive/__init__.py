@@ -1,0 +1,1 @@
+"""A referee for bounds in learning theory and probability."""

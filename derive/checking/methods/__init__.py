@@ -1,0 +1,1 @@
+"""Proof methods, one to a file."""

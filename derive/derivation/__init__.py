@@ -1,0 +1,1 @@
+"""Chains of checked claims: derivations, thresholds, tables and audits."""

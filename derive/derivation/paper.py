@@ -1,0 +1,51 @@
+"""What a paper registers under the entry point `derive.papers`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from derive.checking.result import Result, Weight
+    from derive.language.claim import Claim
+    from derive.syntax.context import Context
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One printed statement of a paper.
+
+    `printed` and `repair` are claims, or picklable functions that get a result from the checker.
+    `weight` and `repair` are used only if the engine refutes what is printed.
+    """
+
+    id: str
+    where: str
+    printed: Claim | Callable[[], Result]
+    weight: Weight = "substantive"
+    repair: Claim | Callable[[], Result] | None = None
+    states: str = ""  # in words, where no single formula says it
+    note: str = ""  # the reading that is taken, or what went wrong
+
+
+@dataclass(frozen=True, slots=True)
+class Paper:
+    """The module that holds one is imported by `derive --help`: keep its imports lazy."""
+
+    name: str
+    title: str
+    audit: Callable[[], Iterable[Entry]]
+    commands: Sequence[Any] = ()  # click commands
+    # `derive table PAPER`: the chosen models and the options give LaTeX.
+    table: Callable[[Sequence[str], Context], str] | None = None
+    # `derive latex --model`: the model, the options, the form and whether to show the steps give
+    # LaTeX, or None for a model that is not this paper's.
+    theorem: Callable[[str, Context, str, bool], str | None] | None = None
+    models: Sequence[str] = ()
+
+
+def papers() -> dict[str, Paper]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point.load() for point in entry_points(group="derive.papers")}

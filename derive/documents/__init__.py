@@ -1,0 +1,1 @@
+"""Claims out of claim files, manuscripts and notebook cells."""

@@ -1,0 +1,31 @@
+"""The two ways in which a request ends without an answer."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """The input is bad. The message names the place and the cause."""
+
+
+class NoAnswer(Exception):
+    """The input is fine, but no answer was found within the limits. The message says why."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put `place` in front of any input error raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a mistyped name, with the nearest right one."""
+    names = {each.lower(): each for each in sorted(known)}
+    if nearest := get_close_matches(name.lower(), names, n=1):
+        return InputError(f"unknown {kind} '{name}'; did you mean '{names[nearest[0]]}'?")
+    choices = f"; expected one of {', '.join(names.values())}" if names else ""
+    return InputError(f"unknown {kind} '{name}'{choices}")

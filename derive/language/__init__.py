@@ -1,0 +1,1 @@
+"""What can be said: formulas, functions, laws, domains and claims."""

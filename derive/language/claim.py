@@ -1,0 +1,122 @@
+"""A claim, and the domain on which it is made."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+
+from derive.errors import InputError
+from derive.language.formula import Condition, Relation, Symbol, Term, call, equal, formula
+from derive.language.laws import Law
+from derive.language.traversal import free_symbols, substitute
+
+
+@dataclass(frozen=True, slots=True)
+class Membership:
+    """`n in Integers`, `X in RandomVariables`, or `x in Reals`, which adds nothing."""
+
+    name: str
+    set: Literal["Integers", "RandomVariables", "Reals"]
+
+
+@dataclass(frozen=True, slots=True)
+class Distributed:
+    """`X ~ Normal(0, 1)`. Variables declared so are independent."""
+
+    name: str
+    law: Law
+
+
+Statement: TypeAlias = Relation | Membership | Distributed
+
+
+@dataclass(frozen=True, slots=True)
+class Domain:
+    """What is assumed. Every symbol is real; a relation on a random variable holds almost surely."""
+
+    relations: Condition = ()
+    integers: frozenset[str] = frozenset()
+    random: frozenset[str] = frozenset()  # range over every law
+    laws: tuple[Distributed, ...] = ()
+    fixed: frozenset[str] = frozenset()  # the constant of an order relation may depend on these
+
+    def assuming(self, *statements: Statement) -> Domain:
+        domain = self
+        for statement in statements:
+            match statement:
+                case Relation() if statement not in domain.relations:
+                    domain = replace(domain, relations=(*domain.relations, statement))
+                case Membership(name, "Integers"):
+                    domain = replace(domain, integers=domain.integers | {name})
+                case Membership(name, "RandomVariables"):
+                    domain = replace(domain, random=domain.random | {name})
+                case Distributed(name) if statement not in domain.laws:
+                    if name in domain.law_of:
+                        raise InputError(f"{name} is given two laws")
+                    domain = replace(domain, laws=(*domain.laws, statement))
+        return domain
+
+    @property
+    def law_of(self) -> dict[str, Law]:
+        return {each.name: each.law for each in self.laws}
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return (
+            *(Membership(name, "Integers") for name in sorted(self.integers)),
+            *(Membership(name, "RandomVariables") for name in sorted(self.random)),
+            *self.laws,
+            *self.relations,
+        )
+
+    @property
+    def symbols(self) -> frozenset[str]:
+        parameters = (arg for each in self.laws for arg in each.law.args)
+        declared = self.integers | self.random | set(self.law_of)
+        return declared | free_symbols(*self.relations, *parameters)
+
+    def substitute(self, values: Mapping[str, Term]) -> Domain:
+        """The same assumptions, made of `values`. What replaces an integer must be one too."""
+        if clash := sorted(values.keys() & (self.random | set(self.law_of))):
+            raise InputError(f"{clash[0]} is a random variable, and cannot be given a value")
+        domain = Domain(random=self.random, fixed=self.fixed - values.keys())
+        for name in sorted(self.integers):
+            value = formula(values.get(name, Symbol(name)))
+            domain = domain.assuming(
+                Membership(value.name, "Integers")
+                if isinstance(value, Symbol)
+                else equal(value, call("floor", value))
+            )
+        for each in self.laws:
+            args = tuple(substitute(arg, values) for arg in each.law.args)
+            domain = domain.assuming(Distributed(each.name, Law(each.law.name, args)))
+        return domain.assuming(*(substitute(relation, values) for relation in self.relations))
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """Every one of `links` holds on `domain`, wherever its two sides are defined.
+
+    Two claims are equal when they say the same, whatever their names and places.
+    """
+
+    links: Condition
+    domain: Domain = Domain()
+    rests_on: tuple[str, ...] = ()  # what was taken on trust in making the claim
+    id: str = field(default="", compare=False)
+    where: str = field(default="", compare=False)
+    written: Condition = field(default=(), compare=False)  # before definitions were expanded
+
+    @property
+    def shown(self) -> Condition:
+        return self.written or self.links
+
+    @property
+    def symbols(self) -> frozenset[str]:
+        return free_symbols(*self.links) | self.domain.symbols
+
+
+def claim(relation: Relation, *assumptions: Statement, on: Domain | None = None) -> Claim:
+    """The claim that one relation holds under `assumptions`, on top of the domain `on`."""
+    return Claim((relation,), (on or Domain()).assuming(*assumptions))

@@ -1,0 +1,221 @@
+"""A formula as it was written: a small immutable tree that never rewrites itself.
+
+Python's operators build trees, so `sqrt(x + 1) <= 2 * x` is a `Relation`. Only `==` keeps its
+usual meaning, sameness of trees; an equation is `equal(a, b)`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal, NoReturn, TypeAlias
+
+
+class Formula:
+    """A real-valued expression."""
+
+    __slots__ = ()
+
+    def __add__(self, other: Term) -> Formula:
+        return call("+", self, other)
+
+    def __radd__(self, other: Term) -> Formula:
+        return call("+", other, self)
+
+    def __sub__(self, other: Term) -> Formula:
+        return call("-", self, other)
+
+    def __rsub__(self, other: Term) -> Formula:
+        return call("-", other, self)
+
+    def __mul__(self, other: Term) -> Formula:
+        return call("*", self, other)
+
+    def __rmul__(self, other: Term) -> Formula:
+        return call("*", other, self)
+
+    def __truediv__(self, other: Term) -> Formula:
+        return call("/", self, other)
+
+    def __rtruediv__(self, other: Term) -> Formula:
+        return call("/", other, self)
+
+    def __pow__(self, other: Term) -> Formula:
+        return call("**", self, other)
+
+    def __rpow__(self, other: Term) -> Formula:
+        return call("**", other, self)
+
+    def __neg__(self) -> Formula:
+        return call("neg", self)
+
+    def __abs__(self) -> Formula:
+        return call("abs", self)
+
+    def __lt__(self, other: Term) -> Relation:
+        return Relation(self, "<", formula(other))
+
+    def __le__(self, other: Term) -> Relation:
+        return Relation(self, "<=", formula(other))
+
+    def __gt__(self, other: Term) -> Relation:
+        return Relation(self, ">", formula(other))
+
+    def __ge__(self, other: Term) -> Relation:
+        return Relation(self, ">=", formula(other))
+
+
+Term: TypeAlias = Formula | Fraction | int
+
+
+@dataclass(frozen=True, slots=True)
+class Number(Formula):
+    """An exact rational. `numeral` keeps the spelling of a typed one, such as `0.50`."""
+
+    value: Fraction
+    numeral: str = field(default="", compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol(Formula):
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Constant(Formula):
+    name: Literal["pi", "e", "oo"]
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Formula):
+    """One of `+ - * / **` on two arguments, `neg` on one, or a named function."""
+
+    name: str
+    args: tuple[Formula, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Ranged(Formula):
+    """An operator that binds `variable` in `body` and runs it from `low` to `high`.
+
+    A sum has integer or infinite limits, and is 0 when `high < low`. An extremum is taken over
+    the points of the closed interval at which the body is defined.
+    """
+
+    operator: Literal["Integral", "Sum", "Sup", "Inf"]
+    body: Formula
+    variable: str
+    low: Formula
+    high: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Limit(Formula):
+    """With no `side`, the limit from each side on which the body is defined."""
+
+    body: Formula
+    variable: str
+    at: Formula
+    side: Literal["", "+", "-"] = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Derivative(Formula):
+    """The derivative of `body` in `variable`, at `at`. As typed, `at` is the variable itself."""
+
+    body: Formula
+    variable: str
+    at: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Piecewise(Formula):
+    """The value of the first case whose condition holds; undefined if none does."""
+
+    cases: tuple[tuple[Formula, Condition], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Moment(Formula):
+    """`E[X]`, `Var[X]` or `Cov[X, Y]`, over every random variable of the domain."""
+
+    operator: Literal["E", "Var", "Cov"]
+    args: tuple[Formula, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Probability(Formula):
+    event: Condition
+
+
+Sign: TypeAlias = Literal["==", "!=", "<", "<=", ">", ">=", "<~", ">~", "~~"]
+MIRRORED: dict[Sign, Sign] = {
+    "==": "==", "!=": "!=", "~~": "~~",
+    "<": ">", ">": "<", "<=": ">=", ">=": "<=", "<~": ">~", ">~": "<~",
+}  # fmt: skip
+NEGATED: dict[Sign, Sign] = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    left: Formula
+    sign: Sign
+    right: Formula
+
+    @property
+    def is_order(self) -> bool:
+        """Whether the relation holds only up to a constant."""
+        return "~" in self.sign
+
+    def mirrored(self) -> Relation:
+        """The same relation, read from the right."""
+        return Relation(self.right, MIRRORED[self.sign], self.left)
+
+    def negated(self) -> Relation:
+        return Relation(self.left, NEGATED[self.sign], self.right)
+
+    def __bool__(self) -> NoReturn:
+        # Python would silently drop the first half of `0 < x < 1`.
+        raise TypeError("a relation has no truth value until it is checked")
+
+
+Condition: TypeAlias = tuple[Relation, ...]
+"""Relations that hold together. The empty condition is `True`."""
+
+PI, E, INFINITY = Constant("pi"), Constant("e"), Constant("oo")
+
+
+def formula(term: Term) -> Formula:
+    if isinstance(term, Formula):
+        return term
+    if isinstance(term, float):
+        raise TypeError("a float is not exact; pass a Fraction")
+    return Number(Fraction(term))
+
+
+def call(name: str, *args: Term) -> Formula:
+    return Call(name, tuple(map(formula, args)))
+
+
+def equal(left: Term, right: Term) -> Relation:
+    return Relation(formula(left), "==", formula(right))
+
+
+def unequal(left: Term, right: Term) -> Relation:
+    return Relation(formula(left), "!=", formula(right))
+
+
+def symbols(names: str) -> tuple[Symbol, ...]:
+    return tuple(map(Symbol, names.split()))
+
+
+def exp(x: Term) -> Formula:
+    return call("exp", x)
+
+
+def log(x: Term) -> Formula:
+    return call("log", x)
+
+
+def sqrt(x: Term) -> Formula:
+    return call("sqrt", x)

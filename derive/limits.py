@@ -1,0 +1,9 @@
+"""Every limit on the size of input. `docs/limits.md` lists them for users."""
+
+FORMULA_CHARACTERS = 100_000
+NESTING = 100  # brackets and calls inside one another
+FORMULA_DEPTH = 200  # operations inside one another; a sum of k terms has depth k
+FORMULA_NODES = 100_000  # after definitions are expanded
+NUMERAL_DIGITS = 20_000
+DIGITS = 10_000
+FILE_BYTES = 200 * 2**20

@@ -1,0 +1,1 @@
+"""Values with error bounds. Nothing here imports SymPy."""

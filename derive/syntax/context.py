@@ -1,0 +1,158 @@
+"""The door through which all text enters: assumptions and definitions, then formulas and claims."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from derive import limits
+from derive.errors import InputError
+from derive.language.claim import Claim, Distributed, Domain, Statement
+from derive.language.definitions import Definition, checked_size, expand
+from derive.language.formula import Call, Condition, Formula, Relation, Symbol
+from derive.language.functions import ARITHMETIC
+from derive.language.laws import Law
+from derive.language.traversal import Node, free_symbols
+from derive.syntax.grammar import read_plain, read_plain_law
+from derive.syntax.names import Vocabulary
+from derive.syntax.tokens import tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What an author has said so far. Each method returns a new context.
+
+    Definitions are expanded only when a formula, the domain or a claim is asked for, so they
+    reach assumptions that were made before them.
+    """
+
+    statements: tuple[Statement, ...] = ()
+    definitions: Mapping[str, Definition] = field(default_factory=dict)
+    fixed: frozenset[str] = frozenset()
+
+    @staticmethod
+    def of(
+        assume: Iterable[str] = (), let: Iterable[str] = (), fixed: Iterable[str] = ()
+    ) -> Context:
+        return Context().let(*let).assume(*assume).fix(*fixed)
+
+    def assume(self, *assumptions: str | Statement) -> Context:
+        context = self
+        for each in assumptions:
+            said = context.read_statements(each) if isinstance(each, str) else (each,)
+            context = replace(context, statements=context.statements + said)
+        return context
+
+    def let(self, *definitions: str | Definition) -> Context:
+        """Add `name = EXPR` or `f(u) = EXPR`. A later definition of a name replaces the earlier."""
+        context = self
+        for each in definitions:
+            new = context._read_definition(each) if isinstance(each, str) else each
+            context = replace(context, definitions={**context.definitions, new.name: new})
+            context.expand(new.head)  # refuses a circular definition where it is made
+        return context
+
+    def fix(self, *names: str) -> Context:
+        spelled = set()
+        for name in (part for listed in names for part in listed.split(",")):
+            if not isinstance(symbol := self.read(name), Symbol):
+                raise InputError(f"only a name can be fixed, not '{name.strip()}'")
+            spelled.add(symbol.name)
+        return replace(self, fixed=self.fixed | spelled)
+
+    @property
+    def values(self) -> dict[str, Formula]:
+        """The expanded value of each defined name that takes no argument."""
+        names = (name for name, each in self.definitions.items() if not each.parameters)
+        return {name: self.expand(Symbol(name)) for name in names}
+
+    @property
+    def domain(self) -> Domain:
+        declared = Domain(fixed=self.fixed).assuming(
+            *(each for each in self.statements if not isinstance(each, Relation | Distributed))
+        )
+        laws = (
+            Distributed(each.name, self._expand_law(each.law))
+            for each in self.statements
+            if isinstance(each, Distributed)
+        )
+        relations = (self.expand(each) for each in self.statements if isinstance(each, Relation))
+        return declared.assuming(*laws).substitute(self.values).assuming(*relations)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        arities = {name: len(each.parameters) for name, each in self.definitions.items()}
+        said = Domain().assuming(*self.statements).symbols
+        return Vocabulary(
+            {name: arity for name, arity in arities.items() if arity},
+            said | {name for name, arity in arities.items() if not arity},
+        )
+
+    def expand(self, node: Node) -> Node:
+        return expand(node, self.definitions)
+
+    def formula(self, text: str) -> Formula:
+        return self.expand(self.written_formula(text))
+
+    def written_formula(self, text: str) -> Formula:
+        if not isinstance(read := self.read(text), Formula):
+            raise InputError(f"expected a formula, but '{text}' is a relation")
+        return read
+
+    def law(self, text: str) -> Law:
+        return self._expand_law(read_plain_law(text, self.vocabulary))
+
+    def claim(self, states: str | Condition, id: str = "", where: str = "") -> Claim:
+        said = self.read_statements(states) if isinstance(states, str) else states
+        written = tuple(each for each in said if isinstance(each, Relation))
+        if not written or len(written) < len(said):
+            raise InputError(f"'{states}' is a declaration: it can be assumed, but not claimed")
+        return Claim(tuple(map(self.expand, written)), self.domain, (), id, where, written)
+
+    def read_statements(self, text: str) -> tuple[Statement, ...]:
+        if isinstance(read := self.read(text), Formula):
+            raise InputError(f"expected a relation such as 'a <= b', but '{text}' has none")
+        return read
+
+    def read(
+        self, text: str, vocabulary: Vocabulary | None = None
+    ) -> Formula | tuple[Statement, ...]:
+        """`text` as written, whether plain or LaTeX between dollar signs."""
+        if len(text) > limits.FORMULA_CHARACTERS:
+            raise InputError(f"a formula has more than {limits.FORMULA_CHARACTERS:,} characters")
+        vocabulary = vocabulary or self.vocabulary
+        if latex := re.fullmatch(r"(\$\$?)([^$]*)\1", text.strip()):
+            from derive.syntax.latex_reader import read_latex  # its tokeniser is slow to import
+
+            read = read_latex(latex[2], vocabulary)
+        else:
+            read = read_plain(text, vocabulary)
+        for part in read if isinstance(read, tuple) else (read,):
+            if isinstance(part, Formula | Relation):
+                checked_size(part)
+            elif isinstance(part, Distributed):
+                checked_size(Call(part.law.name, part.law.args))
+        return read
+
+    def _read_definition(self, text: str) -> Definition:
+        head = re.match(r"[\s$]*([^\s$(=:]+)\s*(?:\(([^()=]*)\))?\s*:?=", text)
+        vocabulary = self.vocabulary
+        if head and head[2] is not None:
+            name = "".join(token.text for token in tokens(head[1]) if token.text not in "{}")
+            functions = {**vocabulary.functions, name: head[2].count(",") + 1}
+            vocabulary = replace(vocabulary, functions=functions)
+        match self.read(text.replace(":=", "=", 1), vocabulary) if "=" in text else None:
+            case (Relation(Symbol(name), "==", body),):
+                return Definition(name, (), body)
+            case (Relation(Call(name, args), "==", body),) if name not in ARITHMETIC:
+                parameters = tuple(arg.name for arg in args if isinstance(arg, Symbol))
+                if len(free_symbols(*args)) == len(parameters) == len(args):
+                    return Definition(name, parameters, body)
+        raise InputError(
+            f"'{text}' is not of the form 'name = formula' or 'f(u) = formula' "
+            "(e, E and pi are constants)"
+        )
+
+    def _expand_law(self, law: Law) -> Law:
+        return Law(law.name, tuple(map(self.expand, law.args)))

@@ -1,0 +1,262 @@
+"""The plain-text grammar, by recursive descent. No text is ever evaluated.
+
+statements := statement ("," statement)*        sum     := product (("+" | "-") product)*
+statement  := sum (SIGN sum)+                   product := signed (("*" | "/") signed)*
+            | NAME "in" SET | NAME "~" LAW      signed  := "-" signed | atom ["!"] ["**" signed]
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from derive import limits
+from derive.errors import InputError, unknown
+from derive.language.claim import Distributed, Membership, Statement
+from derive.language.formula import (
+    INFINITY,
+    MIRRORED,
+    Condition,
+    Derivative,
+    Formula,
+    Limit,
+    Moment,
+    Piecewise,
+    Probability,
+    Ranged,
+    Relation,
+    Sign,
+    Symbol,
+    call,
+)
+from derive.language.laws import FAMILIES, Law
+from derive.syntax.names import Vocabulary, applied, named
+from derive.syntax.tokens import Token, numeral, tokens
+
+Item = TypeVar("Item")
+_FENCES = {"|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
+
+
+def read_plain(text: str, vocabulary: Vocabulary) -> Formula | tuple[Statement, ...]:
+    return _Parser(text, vocabulary).parse(_Parser.formula_or_statements)
+
+
+def read_plain_law(text: str, vocabulary: Vocabulary) -> Law:
+    return _Parser(text, vocabulary).parse(_Parser.law)
+
+
+class _Parser:
+    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
+        self.text = text
+        self.vocabulary = vocabulary
+        self.tokens = [*tokens(text), Token("end", "", len(text))]
+        self.position = 0
+        self.nesting = 0
+
+    def parse(self, rule: Callable[["_Parser"], Item]) -> Item:
+        try:
+            parsed = rule(self)
+            if self.next.kind != "end":
+                raise self.unexpected("an operator")
+        except InputError as error:
+            offset = self.next.offset
+            start, end = max(0, offset - 40), offset + 40
+            excerpt = "…" * (start > 0) + self.text[start:end] + "…" * (end < len(self.text))
+            raise InputError(f"cannot read '{excerpt}' at column {offset + 1}: {error}") from None
+        return parsed
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.position]
+
+    def take(self, *texts: str) -> str:
+        """The next token if it is one of `texts`, and otherwise the empty string."""
+        if self.next.text not in texts:
+            return ""
+        self.position += 1
+        return self.tokens[self.position - 1].text
+
+    def expect(self, *texts: str) -> str:
+        if taken := self.take(*texts):
+            return taken
+        raise self.unexpected(" or ".join(f"'{text}'" for text in texts))
+
+    def unexpected(self, wanted: str) -> InputError:
+        if self.next.kind == "end":
+            return InputError(f"expected {wanted}, but the formula ends")
+        hint = ""
+        if "\\" in self.text or "{" in self.text:
+            hint = "; LaTeX goes between dollar signs"
+        elif wanted != "a formula" and (self.next.kind != "sign" or self.next.text == "("):
+            hint = "; a product needs '*'"
+        return InputError(f"expected {wanted}, found '{self.next.text}'{hint}")
+
+    def several(self, rule: Callable[[], Item]) -> tuple[Item, ...]:
+        items = [rule()]
+        while self.take(","):
+            items.append(rule())
+        return tuple(items)
+
+    def formula_or_statements(self) -> Formula | tuple[Statement, ...]:
+        subjects = self.several(self.sum)
+        if len(subjects) == 1 and self.next.kind == "end":
+            return subjects[0]
+        statements = self.about(subjects)
+        while self.take(",", "and"):
+            statements += self.about(self.several(self.sum))
+        return statements
+
+    def about(self, subjects: tuple[Formula, ...]) -> tuple[Statement, ...]:
+        """What is said of each subject, as in `a, b > 0` or `m, n in Integers`."""
+        if len(subjects) > 1 or self.next.text == "~":
+            names = [self.name_of(subject) for subject in subjects]
+        if self.take("~"):
+            law = self.law()
+            return tuple(Distributed(name, law) for name in names)
+        if not self.take("in"):
+            first, *rest = self.chain(subjects[0])
+            return (*(Relation(each, first.sign, first.right) for each in subjects), *rest)
+        if self.next.text in ("[", "("):
+            return self.interval(subjects)
+        sets = ("Integers", "RandomVariables", "Reals")
+        if not (chosen := self.take(*sets)):
+            raise unknown("set", self.next.text, sets)
+        return tuple(Membership(self.name_of(each), cast(Any, chosen)) for each in subjects)
+
+    def interval(self, subjects: tuple[Formula, ...]) -> Condition:
+        opening, low, _, high = self.expect("[", "("), self.sum(), self.expect(","), self.sum()
+        closing = self.expect("]", ")")
+        bounds = []
+        for x in subjects:
+            if low != -INFINITY:
+                bounds.append(low <= x if opening == "[" else low < x)
+            if high != INFINITY:
+                bounds.append(x <= high if closing == "]" else x < high)
+        return tuple(bounds)
+
+    def chain(self, left: Formula) -> Condition:
+        links = []
+        while sign := self.take(*MIRRORED):
+            links.append(Relation(left, cast(Sign, sign), self.sum()))
+            left = links[-1].right
+        if not links:
+            raise self.unexpected("an operator or a relation such as '<='")
+        return tuple(links)
+
+    def condition(self) -> Condition:
+        if self.take("True"):
+            return ()
+        links = self.chain(self.sum())
+        while self.take("and"):
+            links += self.chain(self.sum())
+        if any(link.is_order for link in links):
+            raise InputError("an order relation cannot be the condition of a case or an event")
+        return links
+
+    def law(self) -> Law:
+        if not (name := self.take(*FAMILIES)):
+            raise unknown("law", self.next.text, FAMILIES)
+        _, args, _ = self.expect("("), self.several(self.sum), self.expect(")")
+        parameters = FAMILIES[name].parameters
+        if len(args) != len(parameters):
+            raise InputError(f"this law is written {name}({', '.join(parameters)})")
+        return Law(name, args)
+
+    def sum(self) -> Formula:
+        total = self.product()
+        while operator := self.take("+", "-"):
+            total = call(operator, total, self.product())
+        return total
+
+    def product(self) -> Formula:
+        total = self.signed()
+        while operator := self.take("*", "/"):
+            total = call(operator, total, self.signed())
+        return total
+
+    def signed(self) -> Formula:
+        self.nesting += 1
+        if self.nesting > limits.NESTING:
+            raise InputError(f"the formula is nested more than {limits.NESTING} deep")
+        if sign := self.take("-", "+", "√"):
+            value = self.signed()
+            if sign != "+":
+                value = call("neg" if sign == "-" else "sqrt", value)
+        else:
+            value = self.atom()
+            if self.take("!"):
+                value = call("factorial", value)
+            if self.take("**"):
+                value **= self.signed()
+        self.nesting -= 1
+        return value
+
+    def atom(self) -> Formula:
+        token = self.next
+        if self.take("("):
+            inside, _ = self.sum(), self.expect(")")
+            return inside
+        if self.take(*_FENCES):
+            closing, function = _FENCES[token.text]
+            inside, _ = self.sum(), self.expect(closing)
+            return call(function, inside)
+        if token.kind not in ("number", "name") or token.text in ("in", "and", "True"):
+            raise self.unexpected("a formula")
+        self.position += 1
+        if token.kind == "number":
+            return numeral(token.text)
+        if token.text in ("E", "Var", "Cov", "P") and self.take("["):
+            inside, _ = self.expectation(token.text), self.expect("]")
+            return inside
+        if not self.take("("):
+            return named(token.text)
+        inside, _ = self.application(token.text), self.expect(")")
+        return inside
+
+    def expectation(self, operator: str) -> Formula:
+        if operator == "P":
+            return Probability(sum(self.several(self.condition), ()))
+        args = self.several(self.sum)
+        if len(args) != 1 + (operator == "Cov"):
+            raise InputError("write E[X], Var[X] or Cov[X, Y]")
+        return Moment(cast(Any, operator), args)
+
+    def application(self, name: str) -> Formula:
+        if name in ("E", "Var", "Cov", "P") and name not in self.vocabulary.functions:
+            raise InputError(f"write {name}[...] with square brackets, or {name}*(...)")
+        if name == "Piecewise":
+            return Piecewise(self.several(self.case))
+        if name not in ("Integral", "Sum", "Sup", "Inf", "Limit", "Derivative"):
+            return applied(name, self.several(self.sum), self.vocabulary)
+        body, _ = self.sum(), self.expect(",")
+        if name == "Derivative":
+            if self.take("("):
+                variable, _, at, _ = self.variable(), self.expect(","), self.sum(), self.expect(")")
+                return Derivative(body, variable, at)
+            for variable in self.several(self.variable):
+                body = Derivative(body, variable, Symbol(variable))
+            return body
+        if name == "Limit":
+            variable, _, at = self.variable(), self.expect(","), self.sum()
+            return Limit(body, variable, at, cast(Any, self.take(",") and self.expect("+", "-")))
+        for variable, low, high in self.several(self.range):
+            body = Ranged(cast(Any, name), body, variable, low, high)
+        return body
+
+    def case(self) -> tuple[Formula, Condition]:
+        _, value, _ = self.expect("("), self.sum(), self.expect(",")
+        condition, _ = self.condition(), self.expect(")")
+        return value, condition
+
+    def range(self) -> tuple[str, Formula, Formula]:
+        if not self.take("("):
+            raise InputError("expected a range such as (x, 0, 1)")
+        variable, _, low = self.variable(), self.expect(","), self.sum()
+        _, high, _ = self.expect(","), self.sum(), self.expect(")")
+        return variable, low, high
+
+    def variable(self) -> str:
+        return self.name_of(self.sum())
+
+    def name_of(self, subject: Formula) -> str:
+        if not isinstance(subject, Symbol):
+            raise InputError("expected the name of a variable (e, E and pi are constants)")
+        return subject.name

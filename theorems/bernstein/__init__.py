@@ -1,0 +1,1 @@
+"""Liming Wu, Sharp Bernstein inequality and applications to Machine Learning."""

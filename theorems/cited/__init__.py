@@ -1,0 +1,1 @@
+"""Results taken on trust, each with its source and hypotheses."""

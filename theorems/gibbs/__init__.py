@@ -1,0 +1,1 @@
+"""An elementary concentration bound for Gibbs measures arising in statistical learning theory."""
