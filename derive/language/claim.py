@@ -33,7 +33,7 @@ Statement: TypeAlias = Relation | Membership | Distributed
 
 @dataclass(frozen=True, slots=True)
 class Domain:
-    """What is assumed. Every symbol is real; a relation on a random variable holds almost surely."""
+    """What is assumed. Symbols are real; a relation on a random variable holds almost surely."""
 
     relations: Condition = ()
     integers: frozenset[str] = frozenset()

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 from derive import limits
 from derive.errors import InputError
-from derive.language.formula import Call, Formula, Relation, Symbol
-from derive.language.functions import FUNCTIONS
-from derive.language.traversal import (
-    BINDERS,
-    Node,
-    children,
-    free_symbols,
-    fresh_name,
-    map_children,
-    substitute,
-    walk,
+from derive.language.formula import (
+    Call,
+    Derivative,
+    Formula,
+    Limit,
+    Ranged,
+    Relation,
+    Symbol,
+    formula,
 )
+from derive.language.functions import FUNCTIONS
+from derive.language.traversal import Node, children, map_children, substitute
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +32,17 @@ class Definition:
 
 
 def expand(node: Node, definitions: Mapping[str, Definition]) -> Node:
-    """`node` with every defined name and built-in abbreviation written out."""
-    return _Expansion(definitions).of(node)
+    """`node` with every defined name and built-in abbreviation written out.
+
+    A name abbreviates its text, as on paper: after `g = x**2`, `Derivative(g, x)` is 2x.
+    """
+    expansion = _Expansion(definitions)
+    try:
+        if isinstance(node, Relation):
+            return checked_size(map_children(node, expansion.of))
+        return checked_size(expansion.of(node))
+    except RecursionError:
+        raise InputError("the definitions are nested too deeply") from None
 
 
 def checked_size(node: Node) -> Node:
@@ -51,58 +60,37 @@ def checked_size(node: Node) -> Node:
 class _Expansion:
     def __init__(self, definitions: Mapping[str, Definition]) -> None:
         self.definitions = definitions
-        self.done: dict[str, Definition] = {}
+        self.bodies: dict[tuple[str, frozenset[str]], Formula] = {}
         self.open: list[str] = []
 
-    def of(self, node: Node) -> Node:
-        values = {
-            name: self.expanded(name).body
-            for name in sorted(free_symbols(node) & self.definitions.keys())
-            if not self.definitions[name].parameters
-        }
-        if values:
-            node = checked_size(substitute(node, values))
-        return checked_size(self.calls(node))
-
-    def calls(self, node: Node) -> Node:
-        if isinstance(node, BINDERS) and node.variable in self.read_by_functions(node.body):
-            # In Integral(f(y), (x, 0, 1)) with f(u) = u*x, the x of f is not the bound one.
-            taken = self.read_by_functions(node.body) | free_symbols(node.body)
-            variable = fresh_name(node.variable, taken)
-            body = substitute(node.body, {node.variable: Symbol(variable)})
-            node = replace(node, body=body, variable=variable)
-        node = map_children(node, self.calls)
+    def of(self, node: Formula, bound: frozenset[str] = frozenset()) -> Formula:
+        match node:
+            case Symbol(name) if name not in bound and self.arity(name) == 0:
+                return self.body(name, bound)
+            case Ranged() | Limit() | Derivative():
+                body = self.of(node.body, bound | {node.variable})
+                limits_only = replace(node, body=formula(0))
+                return replace(map_children(limits_only, lambda c: self.of(c, bound)), body=body)  # type: ignore[type-var]
+        node = map_children(node, lambda child: self.of(child, bound))
         if not isinstance(node, Call):
             return node
-        if self.is_function(node.name):
-            definition = self.expanded(node.name)
-            if len(node.args) != len(definition.parameters):
+        if self.arity(node.name):
+            if len(node.args) != self.arity(node.name):
                 raise InputError(f"{node.name} is redefined with another number of arguments")
-            values = dict(zip(definition.parameters, node.args, strict=True))
-            return checked_size(substitute(definition.body, values))
+            values = dict(zip(self.definitions[node.name].parameters, node.args, strict=True))
+            return checked_size(substitute(self.body(node.name, bound.union(values)), values))
         abbreviates = FUNCTIONS[node.name].abbreviates if node.name in FUNCTIONS else None
         return abbreviates(*node.args) if abbreviates else node
 
-    def is_function(self, name: str) -> bool:
-        return name in self.definitions and bool(self.definitions[name].parameters)
+    def arity(self, name: str) -> int | None:
+        return len(self.definitions[name].parameters) if name in self.definitions else None
 
-    def read_by_functions(self, node: Formula) -> frozenset[str]:
-        """The free symbols that the defined functions called in `node` bring with them."""
-        called = {each.name for each in walk(node) if isinstance(each, Call)}
-        functions = [self.expanded(name) for name in sorted(called) if self.is_function(name)]
-        return frozenset().union(*(free_symbols(f.body) - set(f.parameters) for f in functions))
-
-    def expanded(self, name: str) -> Definition:
+    def body(self, name: str, bound: frozenset[str]) -> Formula:
         if name in self.open:
             raise InputError(f"{name} is defined in terms of itself")
-        if len(self.open) > limits.NESTING:
-            raise InputError(f"definitions are nested more than {limits.NESTING} deep")
-        if name not in self.done:
+        key = name, bound.intersection(self.definitions)
+        if key not in self.bodies:
             self.open.append(name)
-            definition = self.definitions[name]
-            # No text can spell these names, so no other definition's symbol can be taken for one.
-            private = {each: Symbol(f"{each}#{name}") for each in definition.parameters}
-            body = self.of(substitute(definition.body, private))
-            self.done[name] = Definition(name, tuple(p.name for p in private.values()), body)
+            self.bodies[key] = checked_size(self.of(self.definitions[name].body, bound))
             self.open.pop()
-        return self.done[name]
+        return self.bodies[key]

@@ -13,7 +13,7 @@ from derive.language.definitions import Definition, checked_size, expand
 from derive.language.formula import Call, Condition, Formula, Relation, Symbol
 from derive.language.functions import ARITHMETIC
 from derive.language.laws import Law
-from derive.language.traversal import Node, free_symbols
+from derive.language.traversal import Node, children, free_symbols
 from derive.syntax.grammar import read_plain, read_plain_law
 from derive.syntax.names import Vocabulary
 from derive.syntax.tokens import tokens
@@ -130,7 +130,7 @@ class Context:
             read = read_plain(text, vocabulary)
         for part in read if isinstance(read, tuple) else (read,):
             if isinstance(part, Formula | Relation):
-                checked_size(part)
+                checked_size(Call("", children(part)))
             elif isinstance(part, Distributed):
                 checked_size(Call(part.law.name, part.law.args))
         return read

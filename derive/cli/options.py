@@ -1,0 +1,80 @@
+"""The options that commands share, and the one way in which an answer is printed."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from derive import limits
+from derive.errors import located, unknown
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from derive.syntax.context import Context
+
+Command = Callable[..., Any]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
+digits_option = click.option(
+    "--digits",
+    type=click.IntRange(1, limits.DIGITS),
+    default=15,
+    show_default=True,
+    help="Significant digits of each value.",
+)
+
+
+def context_options(command: Command) -> Command:
+    """Add --assume, --let, --set and --fixed. The command gets them as one `context`."""
+
+    @click.option("--assume", multiple=True, metavar="RELATION", help="A hypothesis.")
+    @click.option("--let", multiple=True, metavar="DEFINITION", help="'f(u) = EXPR' or 'a = EXPR'.")
+    @click.option("--set", "sets", multiple=True, metavar="NAME=EXPR", help="Substitute a value.")
+    @click.option("--fixed", multiple=True, metavar="NAME", help="Constants may depend on NAME.")
+    @functools.wraps(command)
+    def with_context(
+        assume: list[str], let: list[str], sets: list[str], fixed: list[str], **others: Any
+    ) -> Any:
+        from derive.syntax.context import Context
+
+        with located("--let"):
+            context = Context().let(*let)
+        with located("--set"):
+            context = context.let(*sets)
+        with located("--assume"):
+            context = context.assume(*assume)
+        with located("--fixed"):
+            context = context.fix(*fixed)
+        return command(context=context, **others)
+
+    return with_context
+
+
+def require_known_names(context: Context, known: set[str] | frozenset[str]) -> None:
+    """Refuse a --set or --fixed name that nothing uses: it is almost surely mistyped."""
+    from derive.language.traversal import free_symbols
+
+    used = known | free_symbols(*(each.body for each in context.definitions.values()))
+    for name in (*context.values, *sorted(context.fixed)):
+        if name not in used:
+            raise unknown("parameter", name, known)
+
+
+def answer(as_json: bool, fields: dict[str, Any], *shown: RenderableType) -> None:
+    """Print `fields` as JSON, or else `shown` for a person. Strings are never read as markup."""
+    if as_json:
+        import json
+
+        click.echo(json.dumps({"format": 1, **fields}, indent=2))
+        return
+    for each in shown:
+        if isinstance(each, str):
+            click.echo(each)
+        else:
+            from rich.console import Console
+
+            Console(markup=False, highlight=False, emoji=False).print(each)
