@@ -7,3 +7,5 @@ FORMULA_NODES = 100_000  # after definitions are expanded
 NUMERAL_DIGITS = 20_000
 DIGITS = 10_000
 FILE_BYTES = 200 * 2**20
+EXACT_POWER_BITS = 100_000  # a larger power of a rational is not multiplied out
+EXACT_FACTORIAL = 2_000  # nor is the factorial of a larger number

@@ -1,0 +1,322 @@
+"""Formulas to SymPy and back.
+
+SymPy rewrites as it builds, so a translation equals its formula only where the formula is defined.
+It also decides max, min, abs, floor and ceil of constants in floating point, sometimes wrongly.
+Here they become functions that evaluate on rationals and evident signs alone.
+"""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cache, reduce
+from operator import add, mul, sub, truediv
+from typing import Any, cast
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+from derive import limits
+from derive.errors import InputError, NoAnswer
+from derive.language.claim import Domain
+from derive.language.defined import rational
+from derive.language.formula import (
+    INFINITY,
+    PI,
+    Call,
+    Condition,
+    Constant,
+    Derivative,
+    E,
+    Formula,
+    Limit,
+    Number,
+    Piecewise,
+    Ranged,
+    Relation,
+    Sign,
+    Symbol,
+    call,
+    formula,
+    sqrt,
+)
+from derive.language.functions import FUNCTIONS
+from derive.language.traversal import free_symbols, fresh_name, substitute
+
+
+class _Inert(sympy.Function):
+    """A real function that is left alone unless its arguments are rational."""
+
+    native: Any
+
+    @classmethod
+    def eval(cls, *args: sympy.Expr) -> sympy.Expr | None:
+        return (
+            cls.native(*args) if all(arg.is_Rational or arg.is_infinite for arg in args) else None
+        )
+
+    def _eval_is_extended_real(self) -> bool:
+        return True
+
+    def _eval_evalf(self, precision: int) -> None:
+        return None
+
+
+class Abs(_Inert):
+    native = sympy.Abs
+
+    def _eval_is_extended_nonnegative(self) -> bool:
+        return True
+
+
+class Max(_Inert):
+    native = sympy.Max
+
+
+class Min(_Inert):
+    native = sympy.Min
+
+
+class Floor(_Inert):
+    native = sympy.floor
+
+
+class Ceil(_Inert):
+    native = sympy.ceiling
+
+
+class Opaque(sympy.Function):
+    """A formula for which SymPy has no safe form, as a function of its free symbols."""
+
+    stands_for: Formula
+
+    def _eval_is_extended_real(self) -> bool:
+        return True
+
+
+_INERT = {"abs": Abs, "max": Max, "min": Min, "floor": Floor, "ceil": Ceil}
+_NAMES = {kind.native: name for name, kind in _INERT.items()} | {
+    kind: name for name, kind in _INERT.items()
+}
+_CONSTANTS = {PI: sympy.pi, E: sympy.E, INFINITY: sympy.oo}
+_OPERATORS = {"+": add, "-": sub, "*": mul, "/": truediv}
+_SIGNS = {"==": sympy.Eq, "!=": sympy.Ne, "<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge}  # fmt: skip
+_GROWING = ("gamma", "loggamma", "digamma", "factorial", "binomial")
+
+
+def sympy_symbols(domain: Domain) -> dict[str, sympy.Symbol]:
+    """Symbols that know what `domain` says outright of their sign and integrality."""
+    facts: dict[str, dict[str, bool]] = {name: {"integer": True} for name in domain.integers}
+    for relation in domain.relations:
+        for each in (relation, relation.mirrored()):
+            bound = rational(each.right)
+            if isinstance(each.left, Symbol) and bound is not None and not each.is_order:
+                known = facts.setdefault(each.left.name, {})
+                if each.sign in (">", ">=") and bound >= 0 and not known.keys() - {"integer"}:
+                    known["positive" if bound or each.sign == ">" else "nonnegative"] = True
+    return {name: sympy.Symbol(name, real=True, **known) for name, known in facts.items()}
+
+
+def to_sympy(node: Formula | Relation, symbols: Mapping[str, sympy.Expr] | None = None) -> Any:
+    """`node` for SymPy. A name that `symbols` lacks becomes a real symbol.
+
+    Cases, extrema, limits, derivatives and moments become `Opaque`. Relations are built
+    unevaluated.
+    """
+    known = symbols or {}
+
+    def of(part: Formula | Relation) -> Any:
+        return to_sympy(part, known)
+
+    match node:
+        case Number(value):
+            return sympy.Rational(value.numerator, value.denominator)
+        case Symbol(name):
+            return known[name] if name in known else sympy.Symbol(name, real=True)
+        case Constant():
+            return _CONSTANTS[node]
+        case Relation(left, sign, right):
+            if node.is_order:
+                raise NoAnswer("SymPy has no order relations")
+            return _SIGNS[sign](of(left), of(right), evaluate=False)
+        case Call(name, args):
+            return _applied(name, *map(of, args))
+        case Ranged("Integral" | "Sum" as operator, body, variable, low, high):
+            ends = of(low), of(high)
+            outer = sympy.Tuple(*ends, *(of(Symbol(each)) for each in free_symbols(node)))
+            name = fresh_name(variable, {each.name for each in outer.free_symbols})
+            bound = sympy.Symbol(name, **{"integer" if operator == "Sum" else "real": True})
+            inside = to_sympy(body, {**known, variable: bound})
+            return getattr(sympy, operator)(inside, (bound, *ends))
+    return _opaque(node)(*(of(Symbol(name)) for name in sorted(free_symbols(node))))
+
+
+def natively(expr: sympy.Expr) -> sympy.Expr:
+    """With SymPy's own Abs, Max, Min, floor and ceiling: for users, and for mere proposals."""
+    return expr.replace(lambda e: isinstance(e, _Inert), lambda e: e.native(*e.args))
+
+
+def from_sympy(expr: Any) -> Formula:
+    """A SymPy expression as a person would write it. A float is read as the decimal it prints."""
+    if isinstance(expr, int | Fraction):
+        return formula(expr)
+    if not isinstance(expr, sympy.Expr):
+        raise InputError(f"expected a formula, but got '{expr}'")
+    for constant, value in _CONSTANTS.items():
+        if expr is value:
+            return constant
+    if expr.is_Add:
+        return _sum(expr)
+    if expr.could_extract_minus_sign() and (expr.is_Number or expr.is_Mul):
+        coefficient, factors = expr.as_coeff_mul()
+        if coefficient.is_negative or expr.is_Number:
+            return _negated(
+                from_sympy(-expr) if expr.is_Number else _product(-coefficient, factors)
+            )
+    if expr.is_Integer:
+        return formula(int(expr))
+    if expr.is_Float:
+        return Number(Fraction(str(expr)))
+    if expr.is_Rational or expr.is_Mul or expr.is_Pow:
+        return _product(*expr.as_coeff_mul())
+    if expr.is_Symbol:
+        return Symbol(expr.name + (f"_{expr.dummy_index}" if expr.is_Dummy else ""))
+    return _operator(expr)
+
+
+def relations_from_sympy(statement: Any) -> Condition:
+    """A SymPy relation, or a conjunction of them."""
+    if isinstance(statement, sympy.And):
+        return tuple(each for part in statement.args for each in relations_from_sympy(part))
+    if not isinstance(statement, sympy.Rel):
+        raise InputError(
+            f"expected a relation, but got '{statement}'; where SymPy evaluates one by itself, "
+            "pass it as text or with evaluate=False"
+        )
+    sign = cast(Sign, statement.rel_op)
+    return (Relation(from_sympy(statement.lhs), sign, from_sympy(statement.rhs)),)
+
+
+def _applied(name: str, *args: sympy.Expr) -> sympy.Expr:
+    if name in _OPERATORS:
+        return _OPERATORS[name](*args)
+    if name == "neg":
+        return -args[0]
+    if name == "**":
+        return _power(*args)
+    if name == "LambertW_lower":
+        return sympy.LambertW(*args, -1)
+    if name in _GROWING and any(a.is_Rational and abs(a) > limits.EXACT_FACTORIAL for a in args):
+        return _held(name, *args)
+    if name == "exp" and any(_is_huge(each) for each in args[0].atoms(sympy.Rational)):
+        return _held(name, *args) if args[0].has(sympy.log) else sympy.exp(*args)
+    return (_INERT.get(name) or _native(name) or (lambda *a: _held(name, *a)))(*args)
+
+
+def _native(name: str) -> Any:
+    return getattr(sympy, FUNCTIONS[name].sympy or name, None) if name in FUNCTIONS else None
+
+
+def _is_huge(exponent: sympy.Rational, base: sympy.Rational = sympy.S(2)) -> bool:
+    return bool(abs(exponent) * int(base.p * base.q).bit_length() > limits.EXACT_POWER_BITS)
+
+
+def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    if exponent.is_Rational and any(_is_huge(exponent, a) for a in base.atoms(sympy.Rational)):
+        return _held("**", base, exponent)
+    if base.is_number and not base.is_Rational and not exponent.is_Integer and base.has(sympy.Add):
+        # SymPy would take the sign of the base from floating point.
+        return sympy.Pow(base, exponent, evaluate=False)
+    return (base**exponent).replace(sympy.Abs, Abs)
+
+
+def _held(name: str, *args: sympy.Expr) -> sympy.Expr:
+    return _opaque(call(name, *(Symbol(f"x{i}") for i in range(len(args)))))(*args)
+
+
+@cache
+def _opaque(node: Formula) -> Any:
+    name = node.name if isinstance(node, Call) else type(node).__name__
+    return type(f"{name}_{_opaque.cache_info().currsize}", (Opaque,), {"stands_for": node})
+
+
+def _sum(expr: sympy.Expr) -> Formula:
+    terms = sorted(expr.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())
+    total = from_sympy(terms[0])
+    for term in terms[1:]:
+        total = (
+            total - from_sympy(-term)
+            if term.could_extract_minus_sign()
+            else total + from_sympy(term)
+        )
+    return total
+
+
+def _negated(node: Formula) -> Formula:
+    """The minus sign goes on the first factor, as in `-a*b/c`."""
+    if isinstance(node, Call) and node.name in ("*", "/"):
+        return call(node.name, _negated(node.args[0]), node.args[1])
+    return -node
+
+
+def _product(coefficient: sympy.Expr, factors: tuple[sympy.Expr, ...]) -> Formula:
+    above, below = ([formula(int(k))] if k != 1 else [] for k in (coefficient.p, coefficient.q))
+    for factor in sorted(factors, key=lambda each: each.sort_key()):
+        if not factor.is_Pow:
+            above.append(from_sympy(factor))
+            continue
+        inverted = factor.exp.is_Rational and factor.exp < 0
+        base, power = from_sympy(factor.base), -factor.exp if inverted else factor.exp
+        raised = base if power == 1 else sqrt(base) if 2 * power == 1 else base ** from_sympy(power)
+        (below if inverted else above).append(raised)
+    top = reduce(mul, above) if above else formula(1)
+    return top / reduce(mul, below) if below else top
+
+
+def _operator(expr: sympy.Expr) -> Formula:
+    if isinstance(expr, Opaque):
+        names = sorted(free_symbols(expr.stands_for))
+        return substitute(
+            expr.stands_for, dict(zip(names, map(from_sympy, expr.args), strict=True))
+        )
+    if isinstance(expr, sympy.Integral | sympy.Sum) and all(len(r) == 3 for r in expr.limits):
+        body = from_sympy(expr.function)
+        for variable, low, high in expr.limits:
+            operator = cast(Any, type(expr).__name__)
+            body = Ranged(operator, body, _name(variable), from_sympy(low), from_sympy(high))
+        return body
+    if isinstance(expr, sympy.Limit):
+        body, variable, at, side = expr.args
+        one_sided = at.is_finite is not False and str(side) != "+-"
+        return Limit(
+            from_sympy(body), _name(variable), from_sympy(at), cast(Any, str(side) * one_sided)
+        )
+    if isinstance(expr, sympy.Derivative):
+        body = from_sympy(expr.expr)
+        for name in map(_name, expr.variables):
+            body = Derivative(body, name, Symbol(name))
+        return body
+    if isinstance(expr, sympy.Piecewise):
+        return Piecewise(
+            tuple(
+                (from_sympy(value), () if part is sympy.true else relations_from_sympy(part))
+                for value, when in expr.args
+                for part in sympy.Or.make_args(sympy.to_dnf(when))
+            )
+        )
+    if isinstance(expr, sympy.LambertW) and expr.args[1:] == (-1,):
+        return call("LambertW_lower", from_sympy(expr.args[0]))
+    if expr is sympy.EulerGamma:
+        return -call("digamma", 1)
+    if isinstance(expr, sympy.polygamma) and expr.args[0] == 0:
+        return call("digamma", from_sympy(expr.args[1]))
+    name = _NAMES.get(expr.func) or next((n for n in FUNCTIONS if _native(n) is expr.func), "")
+    if (
+        not name
+        or isinstance(expr, AppliedUndef)
+        or FUNCTIONS[name].arity not in (0, len(expr.args))
+    ):
+        raise InputError(f"'{expr}' is not a real formula that derive can read")
+    return call(name, *map(from_sympy, expr.args))
+
+
+def _name(variable: sympy.Symbol) -> str:
+    return cast(Symbol, from_sympy(variable)).name

@@ -1,0 +1,89 @@
+"""The search for a proof: each method in turn, to a rising depth, with nothing done twice."""
+
+from collections.abc import Iterator
+from copy import copy
+from itertools import tee
+
+from derive.checking.goal import Budget, Goal, Method, OutOfTime, Proof, Reduction
+from derive.checking.result import Step
+from derive.language.claim import Domain
+from derive.language.defined import side_conditions
+from derive.language.formula import Condition, Formula, Relation, formula
+
+DEPTH = 7
+
+# In the order tried, each with the least depth at which it is. A reduction by a method of depth 0
+# costs no depth, so it must make its goal simpler; any other costs one.
+METHODS: tuple[tuple[Method, int], ...] = ()
+
+
+def prove(
+    relation: Relation, domain: Domain | None = None, seconds: float = 10.0, depth: int = DEPTH
+) -> Proof | None:
+    """A proof that `relation` holds on `domain` wherever it is defined, if one is found in time."""
+    search, goal = Search(Budget(seconds)), Goal(relation, domain or Domain())
+    try:
+        return None if relation.is_order else search.prove(goal, depth)
+    except OutOfTime:
+        return None
+
+
+def unsatisfiable(domain: Domain, *nodes: Formula | Relation, seconds: float = 1.0) -> bool:
+    """Whether it is proved that `nodes` are defined at no point of `domain`, or that it has none."""
+    domain = domain.assuming(*side_conditions(*nodes, on=domain))
+    return prove(formula(0) > 0, domain, seconds, depth=1) is not None
+
+
+def needed_conditions(
+    domain: Domain, *nodes: Formula | Relation, seconds: float = 1.0
+) -> Condition:
+    """The side conditions of `nodes`, less those that are proved to follow from the rest."""
+    budget, needed = Budget(seconds), list[Relation]()
+    for each in side_conditions(*nodes, on=domain):
+        if not prove(each, domain.assuming(*needed), budget.left, depth=1):
+            needed.append(each)
+    return tuple(needed)
+
+
+class Search:
+    def __init__(self, budget: Budget, methods: tuple[tuple[Method, int], ...] = METHODS) -> None:
+        self.budget = budget
+        self._methods = methods
+        self._proofs: dict[Goal, Proof] = {}
+        self._failed_at: dict[Goal, int] = {}
+        self._open: set[Goal] = set()
+        self._reductions: dict[tuple[Goal, Method], Iterator[Reduction]] = {}
+
+    def prove(self, goal: Goal, depth: int = 1) -> Proof | None:
+        return next(filter(None, (self._attempt(goal, each) for each in range(depth + 1))), None)
+
+    def _attempt(self, goal: Goal, depth: int) -> Proof | None:
+        if goal in self._proofs:
+            return self._proofs[goal]
+        if goal in self._open or self._failed_at.get(goal, -1) >= depth:
+            return None
+        self._open.add(goal)
+        try:
+            for method, least in self._methods:
+                for reduction in self._reduce(goal, method) if least <= depth else ():
+                    if proof := self._complete(goal, reduction, depth - bool(least)):
+                        self._proofs[goal] = proof
+                        return proof
+        finally:
+            self._open.remove(goal)
+        self._failed_at[goal] = depth
+        return None
+
+    def _reduce(self, goal: Goal, method: Method) -> Iterator[Reduction]:
+        self.budget.check()
+        if (goal, method) not in self._reductions:
+            self._reductions[goal, method] = tee(method(goal, self), 1)[0]
+        return copy(self._reductions[goal, method])
+
+    def _complete(self, goal: Goal, reduction: Reduction, depth: int) -> Proof | None:
+        steps = list(reduction.because)
+        for smaller in reduction.goals:
+            if not (proof := self.prove(smaller, depth)):
+                return None
+            steps.append(proof.step)
+        return Proof(reduction.method, Step(reduction.text, goal.relation, tuple(steps)))
