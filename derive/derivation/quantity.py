@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 from derive.checking.result import Result, Verdict, weakest
 from derive.language.claim import Domain
 from derive.language.formula import Formula, Sign
 from derive.numerics.value import Value
+from derive.syntax.latex import latex
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,13 +38,44 @@ class Derivation:
 
 @dataclass(frozen=True, slots=True)
 class Quantity:
-    """`name sign exact`, such as n >= ... . Forms that do not apply are None."""
+    """`name sign exact`, such as n >= ... . Forms that do not apply are None.
+
+    The fields hold the engine's trees. The properties are the public view, in SymPy and LaTeX.
+    """
 
     name: str = ""
     sign: Sign = "=="
     exact: Formula | None = None
-    order: Formula | None = None  # of the same order on `domain`, whose `fixed` names are held
+    order_form: Formula | None = None  # of the same order on `domain`, given its fixed names
     number: Value | None = None
     domain: Domain = Domain()
     derivation: Derivation = Derivation()
     notes: tuple[str, ...] = ()
+    alternatives: tuple[Formula, ...] = ()  # other sufficient forms, such as an elementary one
+
+    @property
+    def order_sign(self) -> Sign:
+        return "<~" if "<" in self.sign else ">~" if ">" in self.sign else "~~"
+
+    @property
+    def formula(self) -> Any:
+        return _in_sympy(self.exact)
+
+    @property
+    def order(self) -> Any:
+        return _in_sympy(self.order_form)
+
+    @property
+    def latex(self) -> str | None:
+        shown = self.exact or self.order_form
+        return latex(shown) if shown else None
+
+    @property
+    def value(self) -> str | None:
+        return self.number.value if self.number else None
+
+
+def _in_sympy(formula: Formula | None) -> Any:
+    from derive.algebra.export import for_user  # SymPy is slow to import
+
+    return formula and for_user(formula)

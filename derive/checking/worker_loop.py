@@ -1,0 +1,46 @@
+"""What a worker process does: read a task, run it, write its answer."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+from queue import SimpleQueue
+
+from derive.checking.workers import Lost
+from derive.errors import InputError, NoAnswer
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    sys.setrecursionlimit(5000)
+    # Whatever a library prints must not mix with the answers.
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    tasks: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
+    while True:
+        replies.write(_reply(tasks.get()))
+        replies.flush()
+
+
+def _listen(tasks: SimpleQueue[bytes]) -> None:
+    """On its own thread, so that a busy worker too ends when its parent does."""
+    try:
+        while True:
+            tasks.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def _reply(task: bytes) -> bytes:
+    try:
+        return pickle.dumps(pickle.loads(task)())
+    except (InputError, NoAnswer) as error:
+        return pickle.dumps(Lost(str(error), bad_input=isinstance(error, InputError)))
+    except Exception as error:
+        return pickle.dumps(Lost(f"internal error: {type(error).__name__}: {error}"))
+
+
+if __name__ == "__main__":
+    serve()

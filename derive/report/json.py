@@ -1,0 +1,86 @@
+"""Results and quantities as the JSON objects of `docs/json.md`."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from derive.checking.result import Result, Step, Witness
+from derive.derivation.quantity import Derivation, Quantity
+from derive.syntax.plain import plain
+
+Json = dict[str, Any]
+
+
+def statement(result: Result) -> str:
+    return result.states or (plain(result.claim.shown) if result.claim else "")
+
+
+def step_lines(steps: Iterable[Step], depth: int = 0) -> Iterator[str]:
+    """A proof, one line to a step, with its justification indented below it."""
+    for step in steps:
+        shows = "" if step.shows is None else plain(step.shows)
+        yield "  " * depth + ": ".join(filter(None, (step.text.rstrip(":"), shows)))
+        yield from step_lines(step.because, depth + 1)
+
+
+def result_json(result: Result) -> Json:
+    claim = result.claim
+    return {
+        "id": result.id,
+        "where": result.where,
+        "states": statement(result),
+        "read_as": plain(claim.shown) if claim else None,
+        "assume": [plain(each) for each in claim.domain.statements] if claim else [],
+        "verdict": result.verdict.value,
+        "weight": result.weight,
+        "method": result.method,
+        "steps": list(step_lines(result.steps)),
+        "witness": witness_json(result.witness) if result.witness else None,
+        "side_conditions": [plain(each) for each in result.side_conditions],
+        "rests_on": list(result.rests_on),
+        "context": list(result.context),
+        "reason": result.reason,
+        "repair": None if result.repair is None else result_json(result.repair),
+        "seconds": round(result.seconds, 3),
+    }
+
+
+def witness_json(witness: Witness) -> Json:
+    where_they_apply = {
+        "left": witness.left,
+        "right": witness.right,
+        "parameter": witness.parameter,
+        "weights": [plain(weight) for weight in witness.weights],
+        "atoms": {name: [plain(x) for x in atoms] for name, atoms in witness.atoms.items()},
+        "description": witness.description,
+    }
+    return {
+        "kind": witness.kind,
+        "at": {name: plain(value) for name, value in witness.at.items()},
+        "fails": plain(witness.fails),
+        **{key: value for key, value in where_they_apply.items() if value},
+    }
+
+
+def quantity_json(quantity: Quantity) -> Json:
+    fields: Json = {}
+    if quantity.exact:
+        fields["formula"] = plain(quantity.exact)
+    if quantity.alternatives:
+        fields["alternatives"] = [plain(each) for each in quantity.alternatives]
+    if quantity.order_form:
+        fields["order"] = plain(quantity.order_form)
+        fields["fixed"] = sorted(quantity.domain.fixed)
+    if quantity.order_form or quantity.domain.laws:
+        fields["assume"] = [plain(each) for each in quantity.domain.statements]
+    if quantity.latex:
+        fields["latex"] = quantity.latex
+    if quantity.number:
+        fields |= {"value": quantity.number.value, "radius": quantity.number.radius}
+    if quantity.notes:
+        fields["notes"] = list(quantity.notes)
+    return fields
+
+
+def moves_json(derivation: Derivation) -> list[Json]:
+    """Each move is a claim object that also says what was done."""
+    return [{"action": move.action, **result_json(move.result)} for move in derivation.moves]

@@ -1,0 +1,112 @@
+"""LaTeX fragments. They need only amsmath, amssymb and booktabs."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from derive.derivation.quantity import Derivation, Quantity
+from derive.errors import InputError
+from derive.language.formula import Condition, Formula, Relation, Symbol
+from derive.report.json import statement
+from derive.syntax.latex import SIGNS, latex
+from derive.syntax.latex_lines import PAGE, lines, width
+from derive.syntax.names import GREEK
+
+Notation = Mapping[str, str] | None
+
+_ESCAPES = str.maketrans(
+    {
+        **{character: "\\" + character for character in "&%$#_{}"},
+        **{letter: f"$\\{name}$" for letter, name in GREEK.items()},
+        **{character: f"${character}$" for character in "<>|"},
+        **{character: f"{{{character}}}" for character in "[]*"},  # or `\\` would read them
+        "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+        "≤": r"$\le$", "≥": r"$\ge$", "≲": r"$\lesssim$", "≳": r"$\gtrsim$", "−": "$-$",
+        "√": r"$\surd$", "∞": r"$\infty$", "\n": " ",
+    }
+)  # fmt: skip
+
+
+def escape(text: str) -> str:
+    """`text` as LaTeX that prints it and does nothing else."""
+    return text.translate(_ESCAPES)
+
+
+def relation_of(quantity: Quantity, form: str = "exact") -> Relation:
+    """`n >= ...`, or `n >~ ...` in the form "order"."""
+    name = Symbol(quantity.name)
+    if quantity.order_form and (form == "order" or not quantity.exact):
+        return Relation(name, quantity.order_sign, quantity.order_form)
+    assert quantity.exact, "a quantity has a formula or an order"
+    return Relation(name, quantity.sign, quantity.exact)
+
+
+def requirement(quantity: Quantity, form: str = "exact", notation: Notation = None) -> str:
+    return latex(relation_of(quantity, form), notation)
+
+
+def display(relations: Iterable[Relation], notation: Notation = None) -> str:
+    """An `align*` that fits the page. A relation that starts where the last ended continues it."""
+    return _environment(_rows(tuple(relations), notation))
+
+
+def formula_lines(formula: Formula, notation: Notation = None) -> str:
+    """One formula for use inside a display; `aligned` if it needs several lines."""
+    first, *rest = lines(formula, PAGE - 4, notation)
+    rows = [f"&{first}", *(rf"&\quad {line}" for line in rest)]
+    return _environment(rows, "aligned") if rest else first
+
+
+def align(derivation: Derivation, notation: Notation = None) -> str:
+    """The moves as displays, each under a line that says what is done."""
+    parts = []
+    for move in derivation.moves:
+        result = move.result
+        action = escape(move.action[:1].upper() + move.action[1:].rstrip("."))
+        standing = "" if result else f" ({result.verdict})"
+        if result.claim:
+            parts.append(f"\\noindent {action}{standing}:\n{display(result.claim.shown, notation)}")
+        else:
+            parts.append(f"\\noindent {action}{standing}: {escape(statement(result))}")
+    return "{\\raggedright\n" + "\n\n".join(parts) + "\n\\par}"
+
+
+def tabular(header: Sequence[str], rows: Iterable[Sequence[str]], columns: str = "") -> str:
+    """A booktabs table of cells that are already LaTeX."""
+    head, *body = (" & ".join(row) + r" \\" for row in (header, *rows))
+    opening = rf"\begin{{tabular}}{{{columns or 'l' * len(header)}}}"
+    return "\n".join(
+        [opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
+    )
+
+
+def macro(name: str, body: str) -> str:
+    name = name.removeprefix("\\")
+    if not re.fullmatch("[A-Za-z]+", name):
+        raise InputError(f"--macro: a LaTeX command's name has letters only, unlike '{name}'")
+    return rf"\newcommand{{\{name}}}{{{body}}}"
+
+
+def _rows(links: Condition, notation: Notation) -> list[str]:
+    starts = [i == 0 or links[i - 1].right != link.left for i, link in enumerate(links)]
+    lefts = [latex(link.left, notation) * new for link, new in zip(links, starts, strict=True)]
+    margin = max(map(width, lefts))
+    widest = max(width(latex(link.right, notation)) for link in links)
+    # A long left side gets lines of its own, above the relation.
+    stacked = margin > PAGE / 4 and margin + widest + 3 > PAGE
+    room = PAGE - 7 - (0 if stacked else margin)
+    rows = []
+    for link, left in zip(links, lefts, strict=True):
+        if stacked and left:
+            rows += _continued("&", lines(link.left, room, notation))
+        opening = r"&\quad " if stacked else f"{left} &"
+        rows += _continued(f"{opening}{SIGNS[link.sign]} ", lines(link.right, room, notation))
+    return rows
+
+
+def _continued(opening: str, broken: list[str]) -> list[str]:
+    return [opening + broken[0], *(rf"&\qquad {line}" for line in broken[1:])]
+
+
+def _environment(rows: list[str], name: str = "align*") -> str:
+    body = " \\\\\n".join(f"  {row}" for row in rows)
+    return f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"

@@ -1,0 +1,110 @@
+"""Results and quantities as text for a person. `click.echo` drops the colour in a pipe."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from click import style
+
+from derive.checking.result import Result, Verdict, Witness
+from derive.derivation.quantity import Derivation, Quantity
+from derive.report.json import statement, step_lines
+from derive.syntax.plain import plain
+
+_COLOURS = {Verdict.PROVED: "green", Verdict.REFUTED: "red", Verdict.INVALID: "red"}
+
+
+def verdict_text(verdict: Verdict) -> str:
+    return style(verdict.value, fg=_COLOURS.get(verdict, "yellow"), bold=True)
+
+
+def result_text(result: Result, steps: bool = False) -> str:
+    """The first line reads like a compiler's message: `file:line: verdict: claim`."""
+    label = f"[{result.id}] " if result.id and result.id != result.where else ""
+    headline = (result.where, verdict_text(result.verdict), label + statement(result))
+    return "\n  ".join([": ".join(filter(None, headline)), *details(result, steps)])
+
+
+def details(result: Result, steps: bool = False) -> Iterator[str]:
+    if result.claim and statement(result) != plain(result.claim.shown):
+        yield f"read as   {plain(result.claim.shown)}"
+    if result.context:
+        yield f"context   {'; '.join(result.context)}"
+    elif result.claim and (assumed := result.claim.domain.statements):
+        yield f"assuming  {', '.join(map(plain, assumed))}"
+    if result.side_conditions:
+        yield f"where     {', '.join(map(plain, result.side_conditions))}"
+    if result.witness:
+        yield f"witness   {witness_text(result.witness)}"
+        if sides := sides_text(result.witness):
+            yield f"          {sides}"
+    if result.reason:
+        yield f"note      {result.reason}"
+    if steps:
+        for i, line in enumerate(step_lines(result.steps)):
+            yield f"{'' if i else 'proof':10}{line}"
+    if result.repair is not None:
+        yield f"repair    {repair_text(result)}"
+    for fact in result.rests_on:
+        yield f"rests on  {fact}"
+
+
+def witness_text(witness: Witness) -> str:
+    parts = [f"{name} = {plain(value)}" for name, value in witness.at.items()]
+    parts += [f"{name} in ({', '.join(map(plain, xs))})" for name, xs in witness.atoms.items()]
+    text = ", ".join(parts)
+    if witness.weights:
+        text += f" with probabilities ({', '.join(map(plain, witness.weights))})"
+    if witness.parameter:
+        text += f" as {witness.parameter} -> oo"
+    return "; ".join(filter(None, (text, witness.description))) or "the values themselves"
+
+
+def sides_text(witness: Witness) -> str:
+    if not witness.left:
+        return ""
+    return f"{witness.left} {witness.fails.sign} {witness.right} is false"
+
+
+def repair_text(result: Result) -> str:
+    """The repaired claim, with whatever it assumes beyond the refuted one."""
+    repair = result.repair
+    assert repair is not None
+    text = statement(repair)
+    if repair.claim and result.claim and not repair.states:
+        before = result.claim.domain.statements
+        if added := [each for each in repair.claim.domain.statements if each not in before]:
+            text += f", assuming {', '.join(map(plain, added))}"
+    return f"{text} ({verdict_text(repair.verdict)})"
+
+
+def tally(counts: Counter[Verdict]) -> str:
+    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
+
+
+def quantity_text(quantity: Quantity) -> str:
+    """Each form on its own line, with the signs aligned."""
+    sign = "=" if quantity.sign == "==" else quantity.sign
+    exact = (*filter(None, [quantity.exact]), *quantity.alternatives)
+    forms = [(sign, plain(each)) for each in exact]
+    if quantity.order_form:
+        fixed = ", ".join(sorted(quantity.domain.fixed))
+        order = plain(quantity.order_form) + (f"   ({fixed} fixed)" if fixed else "")
+        forms.append((quantity.order_sign, order))
+    if quantity.number and (sign, quantity.number.value) not in forms:
+        forms.append((sign, quantity.number.value))
+    indent = " " * len(quantity.name)
+    lines = [f"{indent if i else quantity.name} {s:>2} {form}" for i, (s, form) in enumerate(forms)]
+    return "\n".join([*lines, *(f"{indent}    {note}" for note in quantity.notes)])
+
+
+def derivation_text(derivation: Derivation) -> str:
+    return "\n".join(
+        f"{i:2}. {move.action} ({verdict_text(move.result.verdict)})\n    {statement(move.result)}"
+        for i, move in enumerate(derivation.moves, 1)
+    )
+
+
+def columns_text(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of cells, with the columns aligned."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
