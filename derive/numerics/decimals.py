@@ -1,0 +1,84 @@
+"""From enclosures and rationals to decimal strings, all of whose digits are right."""
+
+from fractions import Fraction
+
+from flint import arb, ctx, fmpq, fmpz
+
+from derive.numerics.intervals import Interval, magnitude
+from derive.numerics.value import Value
+
+
+def certain_digits(values: Interval, digits: int) -> Value | None:
+    """What every point of the interval rounds to, if they agree."""
+    if values.sign == 0:
+        return Value("0")
+    if not values.sign or not values.is_finite or values.width > values.size / 2:
+        return None
+    if values.is_point and abs(magnitude(values.low)) < 10_000:
+        return _rational_value(values.low.fmpq(), digits)
+    mantissa, exponent, error = _rounded(values.ball, digits)
+    # Just below a power of ten, the last digit is ten times finer.
+    finer = abs(mantissa) == fmpz(10) ** (digits - 1) and not error * values.sign > -0.05
+    if finer or not abs(error) < 0.5:
+        return None
+    return Value(_written(mantissa, exponent), _radius(error, exponent))
+
+
+def approximate(values: Interval, digits: int) -> Value:
+    """For an interval that holds zero, or a tie in rounding: that number, with a radius."""
+    if not values.sign:
+        return Value("0", _radius(values.size, 0))
+    mantissa, exponent, error = _rounded(values.ball, digits + 1)
+    return Value(_written(mantissa, exponent), _radius(error, exponent))
+
+
+def rational_value(x: Fraction, digits: int) -> Value:
+    return _rational_value(fmpq(x.numerator, x.denominator), digits)
+
+
+def _rational_value(x: fmpq, digits: int) -> Value:
+    """Exact if it has at most `digits` digits, or is an integer short enough to read."""
+    if x.q == 1 and abs(x) < fmpz(10) ** max(digits, 40):
+        return Value(str(x.p))
+    exponent = len(str(abs(x.p))) - len(str(x.q)) - digits
+    while abs(mantissa := (scaled := x / fmpq(10) ** exponent).round()) >= fmpz(10) ** digits:
+        exponent += 1
+    if scaled != mantissa:
+        return Value(_written(mantissa, exponent), _radius(arb(scaled - mantissa), exponent))
+    zeros = len(str(mantissa)) - len(str(mantissa).rstrip("0"))
+    return Value(_written(mantissa // fmpz(10) ** zeros, exponent + zeros))
+
+
+def _rounded(x: arb, digits: int) -> tuple[fmpz, int, arb]:
+    """m of `digits` digits, e, and a ball r such that x = (m + r)·10**e."""
+    with ctx.workprec(max(ctx.prec, 4 * digits) + 2 * magnitude(x).bit_length() + 40):
+        exponent = int((abs(x.mid()).log() / arb.const_log10()).lower().floor().unique_fmpz())
+        exponent -= digits - 1
+        while True:
+            scaled = x * arb(10) ** -exponent
+            mantissa = (scaled.mid() + 0.5).mid().floor().unique_fmpz()
+            if abs(mantissa) < fmpz(10) ** digits:
+                return mantissa, exponent, scaled - mantissa
+            exponent += 1
+
+
+def _radius(error: arb, exponent: int) -> str:
+    """|error|·10**exponent, rounded up to two digits."""
+    if error.is_zero():
+        return "0"
+    mantissa, shift, _ = _rounded(error.abs_upper(), 2)
+    return _scientific(str(mantissa + 1), exponent + shift)
+
+
+def _written(mantissa: fmpz, exponent: int) -> str:
+    sign, figures = "-" * (mantissa < 0), str(abs(mantissa))
+    point = len(figures) + exponent
+    if exponent > 0 or point < -3:
+        return sign + _scientific(figures, exponent)
+    if point <= 0:
+        return f"{sign}0.{'0' * -point}{figures}"
+    return f"{sign}{figures[:point]}.{figures[point:]}".rstrip(".")
+
+
+def _scientific(figures: str, exponent: int) -> str:
+    return f"{figures[0]}.{figures[1:]}".rstrip(".") + f"e{fmpz(exponent + len(figures) - 1)}"
