@@ -1,0 +1,141 @@
+"""Names and numbers, which LaTeX spreads over several tokens."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from derive.errors import InputError
+from derive.language.formula import Formula
+from derive.syntax.latex_reader.spellings import FUNCTION_NAMES
+from derive.syntax.latex_reader.tokens import Ambiguous, Cursor, Line, Token, spelled
+from derive.syntax.names import Vocabulary
+from derive.syntax.plain import POWER, binding, plain
+
+_IN_A_NAME = {"+": "_plus_", "-": "_minus_", ",": "_", "*": "star", "/": "_over_", "'": "prime"}
+
+
+def name(cursor: Cursor, vocabulary: Vocabulary) -> tuple[str, Line, Line]:
+    """The name at the cursor, its subscript, and the power to which it is raised."""
+    _refuse_bare_word(cursor, vocabulary)
+    head = cursor.pop()
+    stem = suffix(head.inside) if head.text == r"\text" else head.text
+    index: Line = ()
+    power: Line = ()
+    primes = ""
+    while True:
+        if cursor.take("'"):
+            primes += "'"
+        elif not index and cursor.take("_"):
+            index = cursor.argument()
+        elif not power and cursor.take("^"):
+            above = cursor.argument()
+            if above and all(each.text == r"\prime" for each in above):
+                primes += "'" * len(above)
+            elif spelled(above) in ("*", "+", "-"):
+                stem += f"_{suffix(above)}"
+            else:
+                power = above
+        else:
+            break
+    if cursor.peek().text == "^":
+        raise Ambiguous(f"{stem}^b^c", f"{stem}**(b**c)", f"({stem}**b)**c")
+    if not index:
+        return stem + primes, index, power
+    joined, apart = stem + suffix(index) + primes, f"{stem}_{suffix(index)}{primes}"
+    known = {*vocabulary.symbols, *vocabulary.functions}
+    return joined if joined in known and apart not in known else apart, index, power
+
+
+def suffix(script: Line) -> str:
+    """A subscript as part of a name: `x_{t+1}` is x_t_plus_1."""
+    parts = (
+        _IN_A_NAME.get(token.text) or _letters(token) + suffix(token.inside) for token in script
+    )
+    return "".join(parts).strip("_")
+
+
+def _letters(token: Token) -> str:
+    if token.text == r"\text":
+        return ""
+    return re.sub(r"\W", "", token.text) or "_" * (not token.closing)
+
+
+def _refuse_bare_word(cursor: Cursor, vocabulary: Vocabulary) -> None:
+    ahead = (cursor.peek(i) for i in range(1, 12))
+    rest = takewhile(
+        lambda token: len(token.text) == 1 and token.is_name and not token.space, ahead
+    )
+    word = cursor.peek().text + "".join(token.text for token in rest)
+    if word == cursor.peek().text:
+        return
+    if word in vocabulary.symbols or (word in FUNCTION_NAMES and word not in ("kl", "KL")):
+        command = f"\\mathit{{{word}}}" if word in vocabulary.symbols else f"\\{word}"
+        raise Ambiguous(word, command, "the product " + "*".join(word))
+
+
+def variables(line: Line) -> Iterator[str]:
+    """The names that stand somewhere in `line` with no brackets after them."""
+    cursor = Cursor(line)
+    while cursor:
+        if not cursor.peek().is_name:
+            token = cursor.pop()
+            yield from variables(token.inside if token.text != r"\text" else ())
+            continue
+        start = cursor.position
+        try:
+            found, _, power = name(cursor, Vocabulary())
+        except InputError:
+            cursor.position = start + 1
+            continue
+        yield from variables(power)
+        if cursor.peek().text not in ("(", "[") or cursor.peek().space not in ("", " "):
+            yield found
+
+
+def is_single(line: Line) -> bool:
+    """Whether `line` is one name or one number, so that a product would need no brackets."""
+    if all(token.is_digit or token.text == "." for token in line):
+        return True
+    return line[0].is_name and (len(line) == 1 or (len(line) == 3 and line[1].text == "_"))
+
+
+def digits(cursor: Cursor) -> str:
+    """A numeral, in which `{,}` or a thin space may set off the thousands."""
+    text = cursor.pop().text
+    while True:
+        token = cursor.peek()
+        comma = token.text == "{" and spelled(token.inside) == ","
+        if comma or (token.is_digit and token.space):
+            group = [cursor.peek(i + comma).is_digit for i in range(4)]
+            if group == [True, True, True, False]:
+                cursor.position += comma
+            elif token.space == " " and not comma:
+                raise Ambiguous(f"{text} {token.text}", text + token.text, f"{text}*{token.text}")
+            else:
+                return text
+        elif not token.is_digit and not (
+            token.text == "." and "." not in text and cursor.peek(1).is_digit
+        ):
+            return text
+        text += cursor.pop().text
+
+
+def refuse_run_on(cursor: Cursor) -> None:
+    """Decline a factor that may belong to the number before it, as in `2^10` and `2\\frac12`."""
+    before, token = cursor.peek(-1), cursor.peek()
+    if not before.is_digit or token.space not in ("", " "):
+        return
+    scripted = cursor.peek(-2).text in ("^", "_")
+    if scripted and token.is_digit and not token.space:
+        sign, both = cursor.peek(-2).text, before.text + token.text
+        raise Ambiguous(sign + both, f"{sign}{{{both}}}", f"{sign}{before.text} times {token.text}")
+    if token.text == r"\frac" and not scripted:
+        parts = [spelled(each.inside or [each]) for each in (cursor.peek(1), cursor.peek(2))]
+        if all(map(str.isdigit, parts)):
+            whole, part = before.text, "/".join(parts)
+            raise Ambiguous(f"{whole} {part}", f"{whole} + {part}", f"{whole}*{part}")
+
+
+def shown(operand: Formula) -> str:
+    """`operand` as a message quotes it."""
+    return plain(operand) if binding(operand) >= POWER else f"({plain(operand)})"

@@ -1,0 +1,309 @@
+"""Sums, integrals, limits, derivatives, extrema, expectations and cases."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, cast
+
+from derive.errors import InputError
+from derive.language.formula import (
+    INFINITY,
+    Derivative,
+    Formula,
+    Limit,
+    Moment,
+    Piecewise,
+    Probability,
+    Ranged,
+    Symbol,
+    call,
+)
+from derive.language.traversal import free_symbols, fresh_name, substitute
+from derive.syntax.latex_reader import names, statements
+from derive.syntax.latex_reader.layout import laid_out
+from derive.syntax.latex_reader.tokens import (
+    Ambiguous,
+    Cursor,
+    Line,
+    Token,
+    every_token,
+    spelled,
+    split,
+)
+
+if TYPE_CHECKING:
+    from derive.syntax.latex_reader.terms import Reader
+
+_DIFFERENTIALS = ("d", r"\d", r"\partial")
+
+
+def _variable(reader: Reader, line: Line) -> str:
+    if not isinstance(variable := reader.formula(line), Symbol):
+        raise InputError(f"'{spelled(line)}' is not the name of a variable")
+    return variable.name
+
+
+def _indexed(reader: Reader, body: Formula, variables: set[str]) -> Formula:
+    """`body`, in which a name such as x_i must not pass for a constant while i varies."""
+    values = {}
+    for name in sorted(free_symbols(body) & reader.indices.keys()):
+        stem, index = reader.indices[name]
+        if name not in variables and variables & {token.text for token in every_token(index)}:
+            problem = InputError(f"{name} varies with its index; define {stem}(…) with let")
+            values[name] = reader.opaque(f"{stem}_at", split(index, (",",))[0], problem)
+    return substitute(body, values) if values else body
+
+
+def _body(reader: Reader, cursor: Cursor, head: Token, variables: set[str]) -> Formula:
+    """An operator reaches to the end of the product that follows it."""
+    body = reader.product(cursor)
+    for token in cursor.line[cursor.position :]:
+        if token.text in RULES and token.text != r"\frac":
+            break
+        inside = [each.text for each in every_token([token])]
+        if variables & set(inside) and not {r"\sum", r"\int", r"\lim", r"\sup"} & set(inside):
+            operator = head.text.lstrip("\\")
+            written = f"{head.text} {names.shown(body)} {cursor.peek().text} …"
+            raise Ambiguous(written, f"{operator}(a + b)", f"{operator}(a) + b")
+    return _indexed(reader, body, variables)
+
+
+def _over_a_set(reader: Reader, cursor: Cursor, head: Token, below: Line, above: Line) -> Formula:
+    """An operator whose range is no interval. Every letter below it may be what varies."""
+    subjects = split(below, (r"\in", ":", r"\sim", "="))[0][0]
+    variables = {each.text for each in subjects if each.is_name} | set(names.variables(subjects))
+    body = _body(reader, cursor, head, variables)
+    operator = head.text.lstrip("\\")
+    problem = InputError(f"the range of '{head.text}_{{{spelled(below)}}}' is not an interval")
+    name = f"{operator}_over_{names.suffix(below + above)}".rstrip("_")
+    bound = [Symbol(each) for each in sorted(variables or free_symbols(body))]
+    return reader.opaque(name, [body, *bound], problem)
+
+
+def _sum(reader: Reader, cursor: Cursor) -> Formula:
+    head, (below, above) = cursor.pop(), cursor.scripts()
+    parts, signs = split(below, ("=", r"\ge", r"\le"))
+    match [sign.text for sign in signs], bool(above) and head.text == r"\sum":
+        case ["="], True:
+            name, low, high = parts[0], reader.formula(parts[1]), reader.formula(above)
+        case [r"\ge"], False if head.text == r"\sum":
+            name, low, high = parts[0], reader.formula(parts[1]), INFINITY
+        case [r"\le", r"\le"], False if head.text == r"\sum":
+            name, low, high = parts[1], reader.formula(parts[0]), reader.formula(parts[2])
+        case _:
+            return _over_a_set(reader, cursor, head, below, above)
+    variable = _variable(reader, name)
+    return Ranged("Sum", _body(reader, cursor, head, {variable}), variable, low, high)
+
+
+def extremum(reader: Reader, cursor: Cursor) -> Formula:
+    head, (below, above) = cursor.pop(), cursor.scripts()
+    interval = statements.closed_interval(below, reader)
+    # The maximum over 1 <= i <= n runs through integers.
+    if not interval or (head.is_name and interval[0] in tuple("ijklmn")):
+        return _over_a_set(reader, cursor, head, below, above)
+    variable, low, high = interval
+    operator = "Sup" if head.text in (r"\sup", "max") else "Inf"
+    return Ranged(cast(Any, operator), _body(reader, cursor, head, {variable}), variable, low, high)
+
+
+def _limit(reader: Reader, cursor: Cursor) -> Formula:
+    head, (below, _) = cursor.pop(), cursor.scripts()
+    parts, arrows = split(below, (r"\to", r"\downarrow", r"\uparrow"))
+    if len(arrows) != 1:
+        raise InputError(r"a limit is written \lim_{x \to a}")
+    name, at = parts
+    side = {r"\downarrow": "+", r"\uparrow": "-"}.get(arrows[0].text, "")
+    if at and (mark := spelled(at[-1].inside or at[-1:])) in ("+", "-"):
+        side, at = mark, at[: -2 if spelled(at[-2:-1]) == "^" else -1]
+    variable = _variable(reader, name)
+    body = _body(reader, cursor, head, {variable})
+    return Limit(body, variable, reader.formula(at), cast(Any, side))
+
+
+def _integral(reader: Reader, cursor: Cursor) -> Formula:
+    head, (below, above) = cursor.pop(), cursor.scripts()
+    integrand, measure = _up_to_differential(cursor)
+    body = reader.formula(integrand or (Token("1"),))
+    if names.is_single(measure):
+        reader.differential = variable = _variable(reader, measure)
+        body = _indexed(reader, body, {variable})
+        if below and above:
+            return Ranged("Integral", body, variable, reader.formula(below), reader.formula(above))
+        if spelled(below) == r"\R":
+            return Ranged("Integral", body, variable, -INFINITY, INFINITY)
+    problem = InputError(f"'{head.text}' needs two limits and a differential such as dx")
+    name = f"integral_over_{names.suffix(below + above)}_d{names.suffix(measure)}"
+    bound = free_symbols(body) if not names.is_single(measure) else [reader.differential]
+    return reader.opaque(name, [body, *map(Symbol, sorted(bound))], problem)
+
+
+def _up_to_differential(cursor: Cursor) -> tuple[Line, Line]:
+    """The integrand, and what follows the d."""
+    start, open_integrals = cursor.position, 1
+    rest = cursor.line[start:]
+    d = r"\d" if any(token.text == r"\d" for token in every_token(rest)) else "d"
+    while cursor:
+        token = cursor.pop()
+        following = cursor.peek()
+        open_integrals += token.text == r"\int"
+        if token.text in ("_", "^"):
+            cursor.pop()
+        elif token.text == r"\frac" and open_integrals == 1 and _ends_in(following.inside, d):
+            *above, _, variable = cursor.pop().inside
+            numerator = following._replace(inside=tuple(above) or (Token("1"),))
+            return (*cursor.since(start)[:-1], numerator, cursor.pop()), (variable,)
+        elif token.text == d and (following.is_name or (following.text == "(" and d != "d")):
+            end = cursor.position
+            _ = cursor.pop(), cursor.take("_") and cursor.pop()
+            if d == "d" and token.space in ("", " ") and _is_factor(cursor.peek()):
+                continue  # the dimension d, times something
+            if not (open_integrals := open_integrals - 1):
+                if cursor.peek().text == "(" and not cursor.peek().space:
+                    cursor.pop()
+                return tuple(cursor.line[start : end - 1]), cursor.since(end)
+    raise InputError("an integral lacks its differential, such as dx")
+
+
+def _ends_in(line: Line, d: str) -> bool:
+    return len(line) >= 2 and line[-2].text == d and line[-1].text in ("x", "y", "z", "t", "u", "s")
+
+
+def _is_factor(token: Token) -> bool:
+    return (token.is_name and token.text != "d") or token.text in ("^", r"\frac", r"\sqrt")
+
+
+def between(reader: Reader, body: Formula, below: Line, above: Line) -> Formula:
+    """`[F]_a^b`, the difference of F between two values of the variable of integration."""
+    (*name, low), high = split(below, ("=",))[0], split(above, ("=",))[0][-1]
+    variable = _variable(reader, name[0]) if name else reader.differential
+    if name and not high:
+        return _at(body, variable, reader.formula(low))
+    if not high or variable not in free_symbols(body):
+        raise InputError(f"the subscript '{spelled(below)}' on brackets is not understood")
+    return _at(body, variable, reader.formula(high)) - _at(body, variable, reader.formula(low))
+
+
+def _at(body: Formula, variable: str, point: Formula) -> Formula:
+    if point in (INFINITY, -INFINITY):
+        return Limit(body, variable, point)
+    return substitute(body, {variable: point})
+
+
+def _fraction(reader: Reader, cursor: Cursor) -> Formula:
+    head, above, below = cursor.pop(), cursor.argument(), cursor.argument()
+    top, bottom = Cursor(above), Cursor(below)
+    d = top.take(*_DIFFERENTIALS)
+    if not (d and bottom.take(d.text) and bottom.peek().is_name):
+        return reader.formula(above) / reader.formula(below)
+    order = spelled(top.argument()) if top.take("^") else "1"
+    variable, _, power = names.name(bottom, reader.vocabulary)
+    if bottom or (spelled(power) or "1") != order or not re.fullmatch("[1-9]", order):
+        return reader.formula(above) / reader.formula(below)
+    written = f"d/d{variable}"
+    if d.text == "d" and ("d" in reader.vocabulary.symbols or not (top or cursor)):
+        raise Ambiguous(written, r"a derivative (write \mathrm{d})", r"a quotient (write \cdot)")
+    if top:
+        body = reader.formula(above[top.position :])
+    elif cursor.peek().text in ("(", "[", r"\{"):
+        body = reader.factor(cursor)
+    else:
+        body = _body(reader, cursor, head._replace(text=written), {variable})
+    if isinstance(body, Symbol) and body.name not in (variable, *reader.vocabulary.symbols):
+        problem = InputError(f"how {body.name} depends on {variable} is not known; define it")
+        return reader.opaque(f"derivative_{order}", [body, Symbol(variable)], problem)
+    for _ in range(int(order)):
+        body = Derivative(body, variable, Symbol(variable))
+    return body
+
+
+def primed(function: str, order: int, at: Formula) -> Formula:
+    """f'(a), for a function that the author has defined."""
+    variable = at.name if isinstance(at, Symbol) else fresh_name("xi", free_symbols(at))
+    body = call(function, Symbol(variable))
+    for _ in range(order - 1):
+        body = Derivative(body, variable, Symbol(variable))
+    return Derivative(body, variable, at)
+
+
+def _moment(reader: Reader, cursor: Cursor) -> Formula:
+    head, (below, above) = cursor.pop(), cursor.scripts()
+    operator = {r"\E": "E", r"\Pr": "P"}.get(head.text, head.text)
+    start = cursor.position
+    if brackets := cursor.take("(", "[", r"\{"):
+        inside = brackets.inside
+        if operator == "E" and brackets.text == "(" and cursor.peek().text == "^":
+            if not names.is_single(inside):  # E(X - m)^2 is the mean of the square
+                _ = cursor.pop(), cursor.argument()
+                inside = cursor.since(start)
+    else:
+        reader.factor(cursor)
+        while operator == "E" and not reader.ends_run(cursor) and cursor.peek().text != r"\E":
+            reader.factor(cursor)
+        inside = cursor.since(start)
+    value = expectation(reader, operator, inside, below)
+    return reader.raised(value, above) if above else value
+
+
+def expectation(reader: Reader, operator: str, inside: Line, law: Line = ()) -> Formula:
+    (inside, *given), _ = split(inside, ("|", r"\mid"))
+    if law or given:
+        name = f"{operator}_under_{names.suffix(law + sum(given, ()))}"
+        problem = InputError(f"{operator} with a subscript or a condition is not read")
+        return reader.opaque(name, [inside], problem)
+    if operator == "P":
+        try:
+            return Probability(statements.condition(inside, reader))
+        except InputError as problem:
+            return reader.opaque("P_under", [inside], problem)
+    args = reader.arguments(inside)
+    if len(args) != 1 + (operator == "Cov"):
+        raise InputError("write E[X], Var[X] or Cov[X, Y]")
+    return Moment(cast(Any, operator), args)
+
+
+def _cases(reader: Reader, cursor: Cursor) -> Formula:
+    cases = []
+    for row in filter(None, split(cursor.pop().inside, (r"\\",))[0]):
+        value, *when = split(row, ("&",))[0]
+        condition = [token for cell in when for token in _without_words(cell)]
+        otherwise = re.search("otherwise|else", spelled(sum(when, ())))
+        if not (condition or otherwise):
+            raise InputError(f"the case '{spelled(value)}' has no condition")
+        holds = () if otherwise else statements.condition(_unpunctuated(condition), reader)
+        cases.append((reader.formula(_unpunctuated(list(value))), holds))
+    if not cases:
+        raise InputError("there are no cases")
+    return Piecewise(tuple(cases))
+
+
+def _without_words(cell: Line) -> Line:
+    """A case's condition, without its 'if'. Maths inside the words counts."""
+    kept: list[Token] = []
+    for token in cell:
+        if token.text != r"\text" or statements.is_and(token):
+            kept.append(token)
+            continue
+        words, *maths = split(token.inside, ("$",))[0]
+        if not re.fullmatch(r"\W*(if|for|when|otherwise|else|)\W*", spelled(words)) or maths[2:]:
+            raise InputError(f"the words '{spelled(token.inside)}' are not understood")
+        kept += laid_out(maths[0]) if maths else ()
+    return tuple(kept)
+
+
+def _unpunctuated(line: list[Token]) -> Line:
+    return tuple(line[:-1] if line and line[-1].text in (",", ".", ";") else line)
+
+
+RULES: dict[str, Callable[[Reader, Cursor], Formula]] = {
+    r"\frac": _fraction,
+    r"\sum": _sum,
+    r"\prod": _sum,
+    r"\int": _integral,
+    r"\lim": _limit,
+    r"\sup": extremum,
+    r"\inf": extremum,
+    r"\begin{cases}": _cases,
+    **dict.fromkeys((r"\E", r"\Pr", "Var", "Cov"), _moment),
+}

@@ -1,0 +1,201 @@
+"""Relations, chains, memberships and laws."""
+
+from __future__ import annotations
+
+from math import isqrt
+from typing import TYPE_CHECKING
+
+from derive.errors import InputError, unknown
+from derive.language.claim import Distributed, Membership, Statement
+from derive.language.formula import (
+    INFINITY,
+    Call,
+    Condition,
+    Formula,
+    Number,
+    Relation,
+    Symbol,
+    formula,
+    sqrt,
+)
+from derive.language.laws import FAMILIES, Law
+from derive.syntax.latex_reader import names
+from derive.syntax.latex_reader.spellings import SIGNS
+from derive.syntax.latex_reader.tokens import Cursor, Line, Token, spelled, split
+
+if TYPE_CHECKING:
+    from derive.syntax.latex_reader.terms import Reader
+
+_VERBS = (*SIGNS, r"\in", r"\sim")
+_LAWS = {name: name for name in FAMILIES} | {
+    "N": "Normal", "N_cal": "Normal", "U": "Uniform", "U_cal": "Uniform", "Unif": "Uniform",
+    "Exp": "Exponential", "Bern": "Bernoulli", "Ber": "Bernoulli", "Lap": "Laplace",
+    "Poi": "Poisson", "Pois": "Poisson", "Poiss": "Poisson", "chi": "ChiSquare", "t": "StudentT",
+}  # fmt: skip
+
+
+def is_and(token: Token) -> bool:
+    return token.text == r"\text" and spelled(token.inside).strip("\\ ,~") == "and"
+
+
+def formula_or_statements(line: Line, reader: Reader) -> Formula | tuple[Statement, ...]:
+    if any(token.text in _VERBS for token in line):
+        return statements(line, reader)
+    return reader.formula(line)
+
+
+def statements(line: Line, reader: Reader) -> tuple[Statement, ...]:
+    """What is said in a list such as `a, b > 0, n \\in \\mathbb{N}`."""
+    line = tuple(Token(",") if is_and(token) else token for token in line)
+    said: list[Statement] = []
+    subjects: list[Line] = []
+    parts = split(line, (",", ";"))[0][::-1]
+    while parts:
+        part = parts.pop()
+        sides, verbs = split(part, _VERBS)
+        subjects.append(sides[0])
+        if not verbs:
+            continue
+        values = [reader.formula(subject) for subject in subjects]
+        if len(values) > 1:
+            _names(values)
+        if verbs[0].text == "=" and any(spelled(each) == r"\dots" for each in parts[-2:]):
+            listed = [sides[1]]  # k = 1, ..., n
+            while parts and not any(token.text in _VERBS for token in parts[-1]):
+                listed.append(parts.pop())
+            said += _counted(values, listed, reader)
+        else:
+            said += _said_of(values, sides[1:], verbs, reader)
+        subjects = []
+    if subjects:
+        raise InputError(f"nothing is said of '{spelled(subjects[0])}'")
+    return tuple(said)
+
+
+def _said_of(
+    subjects: list[Formula], sides: list[Line], verbs: list[Token], reader: Reader
+) -> list[Statement]:
+    verb, *later = (each.text for each in verbs)
+    if verb == r"\sim" and not later:
+        law = _law(sides[0], reader)
+        return [Distributed(name, law) for name in _names(subjects)]
+    if verb == r"\in" and not later:
+        return _members(subjects, sides[0], reader)
+    if verb not in SIGNS:
+        raise InputError(f"'{verb}' cannot start a chain")
+    right = reader.formula(sides[0])
+    first: list[Statement] = [Relation(each, SIGNS[verb], right) for each in subjects]
+    return first + (_said_of([right], sides[1:], verbs[1:], reader) if later else [])
+
+
+def condition(line: Line, reader: Reader) -> Condition:
+    said = statements(line, reader)
+    links = tuple(each for each in said if isinstance(each, Relation) and not each.is_order)
+    if len(links) < len(said):
+        raise InputError(f"'{spelled(line)}' cannot be the condition of a case or an event")
+    return links
+
+
+def closed_interval(line: Line, reader: Reader) -> tuple[str, Formula, Formula] | None:
+    """The variable and the ends of a range such as `x \\in [a, b]`, `x \\ge 0` or `x \\in R`."""
+    try:
+        said = statements(line, reader)
+    except InputError:
+        return None
+    match said:
+        case (Relation(low, "<=", Symbol(x)), Relation(Symbol(y), "<=", high)) if x == y:
+            return x, low, high
+        case (Relation(Symbol(x), ">=", low),):
+            return x, low, INFINITY
+        case (Relation(low, "<=", Symbol(x)),) if x == names.suffix(split(line, (r"\in",))[0][0]):
+            return x, low, INFINITY
+        case (Relation(Symbol(x), "<=", high),):
+            return x, -INFINITY, high
+        case (Membership(x, "Reals"),):
+            return x, -INFINITY, INFINITY
+    return None
+
+
+def _names(subjects: list[Formula]) -> list[str]:
+    found = [subject.name for subject in subjects if isinstance(subject, Symbol)]
+    if len(found) < len(subjects):
+        raise InputError("expected the name of a variable (e, E and pi are constants)")
+    return found
+
+
+def _members(subjects: list[Formula], collection: Line, reader: Reader) -> list[Statement]:
+    cursor = Cursor(collection)
+    head = cursor.pop()
+    if head.closing and not cursor:
+        listed = split(head.inside, (",",))[0]
+        if head.text == r"\{":
+            return _counted(subjects, listed, reader)
+        if head.text == "[" and len(listed) == 1:
+            return _counted(subjects, [(Token("1"),), (Token(r"\dots"),), *listed], reader)
+        if head.text in ("(", "[") and len(listed) == 2:
+            low, high = map(reader.formula, listed)
+            said: list[Statement] = []
+            for x in subjects:
+                if low != -INFINITY:
+                    said.append(low <= x if head.text == "[" else low < x)
+                if high != INFINITY:
+                    said.append(x <= high if head.closing == "]" else x < high)
+            return said or [Membership(name, "Reals") for name in _names(subjects)]
+    mark = spelled(cursor.argument()).replace(" ", "") if cursor.take("_", "^") else ""
+    if not cursor and head.text in (r"\N", r"\Z", r"\R", "Integers", "Reals"):
+        kind = "Reals" if head.text in (r"\R", "Reals") else "Integers"
+        said = [Membership(name, kind) for name in _names(subjects)]  # type: ignore[arg-type]
+        if mark in ("0", r"\ge0"):
+            return said + [x >= 0 for x in subjects]
+        if mark in ("+", "++", ">0") or (head.text == r"\N" and mark in ("", "*")):
+            return said + [x >= 1 if kind == "Integers" else x > 0 for x in subjects]
+        if not mark:
+            return said
+    if spelled(collection) == "RandomVariables":
+        return [Membership(name, "RandomVariables") for name in _names(subjects)]
+    raise InputError(f"the set '{spelled(collection)}' is not an interval, ℕ, ℤ or ℝ")
+
+
+def _counted(subjects: list[Formula], listed: list[Line], reader: Reader) -> list[Statement]:
+    """Membership of consecutive integers, such as `0, 1` or `1, 2, \\dots, n`."""
+    gap = next((i for i, each in enumerate(listed) if spelled(each) == r"\dots"), len(listed))
+    first = [spelled(each) for each in listed[:gap]]
+    start = int(first[0]) if first and first[0].isdecimal() and len(first[0]) < 9 else 0
+    if not first or first != [str(start + i) for i in range(gap)] or len(listed) > gap + 2:
+        raise InputError("only a list of consecutive integers is read")
+    said: list[Statement] = [Membership(name, "Integers") for name in _names(subjects)]
+    said += [x >= start for x in subjects]
+    endless = gap == len(listed) - 1
+    return said if endless else said + [x <= reader.formula(listed[-1]) for x in subjects]
+
+
+def _law(line: Line, reader: Reader) -> Law:
+    cursor = Cursor(line)
+    head = cursor.pop()
+    word = spelled(head.inside) if head.text == r"\text" else head.text
+    if word not in _LAWS:
+        raise unknown("law", word, FAMILIES)
+    name = _LAWS[word]
+    inside: Line = ()
+    if word in ("chi", "t"):
+        inside, _ = cursor.scripts()
+    if brackets := cursor.take("(", "["):
+        inside = brackets.inside
+        if [each.text for each in inside] == ["["]:
+            inside = inside[0].inside
+    parameters = FAMILIES[name].parameters
+    if cursor or len(args := reader.arguments(inside)) != len(parameters):
+        raise InputError(f"this law is written {name}({', '.join(parameters)})")
+    if word in ("N", "N_cal"):
+        args = args[0], _deviation(args[1])
+    return Law(name, args)
+
+
+def _deviation(variance: Formula) -> Formula:
+    """N(m, v) gives the variance, where Normal(m, s) gives the standard deviation."""
+    match variance:
+        case Call("**", (deviation, Number(2))):
+            return deviation
+        case Number(value) if isqrt(int(value)) ** 2 == value:
+            return formula(isqrt(int(value)))
+    return sqrt(variance)

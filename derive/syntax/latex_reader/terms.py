@@ -1,0 +1,305 @@
+"""The grammar of formulas, by recursive descent over a line that has been laid out.
+
+formula := sum | product ("∨" product)+     product := run ((cdot | "/") run)*
+sum     := product (("+" | "-") product)*   run     := factor+, multiplied
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import mul
+
+from derive.errors import InputError
+from derive.language.formula import INFINITY, Call, Formula, Number, Symbol, call, formula
+from derive.syntax.latex_reader import names, operators
+from derive.syntax.latex_reader.spellings import FUNCTION_NAMES, OTHER_FUNCTIONS
+from derive.syntax.latex_reader.tokens import Ambiguous, Cursor, Line, Token, spelled, split
+from derive.syntax.names import Vocabulary, applied, named
+from derive.syntax.tokens import numeral
+
+_FENCES = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
+_BRACKETS = ("(", "[", r"\{")
+_ENDS_A_RUN = ("", "+", "-", "/", "*", r"\cdot", r"\vee", r"\wedge")
+_TRIGONOMETRIC = re.compile("(sin|cos|tan|cot|sec|csc)h?")
+
+
+@dataclass(slots=True)
+class Reader:
+    """Reads the parts of one formula. It declines whatever the language cannot say."""
+
+    vocabulary: Vocabulary
+    variables: frozenset[str] = frozenset()  # names that the formula uses without an argument
+    indices: dict[str, tuple[str, Line]] = field(default_factory=dict)  # x_i is x with the index i
+    differential: str = ""  # the variable of the latest integral
+
+    @classmethod
+    def of(cls, line: Line, vocabulary: Vocabulary) -> Reader:
+        return cls(vocabulary, frozenset(names.variables(line)))
+
+    def opaque(self, name: str, parts: Iterable[Line | Formula], problem: InputError) -> Formula:
+        """A term outside the language. A reader of documents keeps it, as a function of `parts`."""
+        raise problem
+
+    def formula(self, line: Line) -> Formula:
+        cursor = Cursor(line)
+        value = self.extremum(cursor)
+        if cursor:
+            raise InputError(f"'{spelled([cursor.peek()])}' was not expected in '{spelled(line)}'")
+        return value
+
+    def arguments(self, line: Line) -> tuple[Formula, ...]:
+        return tuple(map(self.formula, split(line, (",",))[0]))
+
+    def extremum(self, cursor: Cursor) -> Formula:
+        parts, signs = split(cursor.line, (r"\vee", r"\wedge"))
+        if not signs:
+            return self.sum(cursor)
+        cursor.position = len(cursor.line)
+        if len({sign.text for sign in signs}) > 1:
+            raise Ambiguous(spelled(cursor.line), "max(a, min(b, c))", "min(max(a, b), c)")
+        name = "max" if signs[0].text == r"\vee" else "min"
+        if any(_is_a_sum(part) for part in parts):
+            raise Ambiguous(spelled(cursor.line), f"{name}(a + b, c)", f"a + {name}(b, c)")
+        return Call(name, tuple(map(self.formula, parts)))
+
+    def sum(self, cursor: Cursor) -> Formula:
+        total = self.product(cursor)
+        while operator := cursor.take("+", "-"):
+            total = call(operator.text, total, self.product(cursor))
+        return total
+
+    def product(self, cursor: Cursor) -> Formula:
+        start = cursor.position
+        total = reduce(mul, self.run(cursor))
+        while operator := cursor.take(r"\cdot", "*", "/"):
+            above, factors = cursor.since(start)[:-1], self.run(cursor)
+            if operator.text != "/":
+                total = reduce(mul, factors, total)
+            elif len(factors) == 1:
+                total /= factors[0]
+            else:
+                a, (b, *c) = names.shown(total), map(names.shown, factors)
+                written = spelled(cursor.since(start)[max(0, len(above) - 8) :])
+                rest = "*".join(c)
+                raise Ambiguous(written, f"{a}/({b}*{rest})", f"({a}/{b})*{rest}")
+        return total
+
+    def run(self, cursor: Cursor) -> list[Formula]:
+        """Factors written side by side. A sign in front belongs to the first."""
+        if sign := cursor.take("-", "+"):
+            first, *rest = self.run(cursor)
+            return [-first if sign.text == "-" else first, *rest]
+        factors = [self.factor(cursor)]
+        while not self.ends_run(cursor):
+            names.refuse_run_on(cursor)
+            factors.append(self.factor(cursor))
+        return factors
+
+    def ends_run(self, cursor: Cursor) -> bool:
+        return cursor.peek().text in _ENDS_A_RUN
+
+    def factor(self, cursor: Cursor) -> Formula:
+        start = cursor.position
+        value = self.atom(cursor)
+        while True:
+            if cursor.take("!"):
+                if cursor.peek().text == "!":
+                    raise Ambiguous("n!!", "the double factorial", "factorial(factorial(n))")
+                value = call("factorial", value)
+            elif cursor.take("^"):
+                value = self.raised(value, cursor.argument())
+                if cursor.peek().text == "^":
+                    raise Ambiguous(spelled(cursor.since(start)) + "^…", "a**(b**c)", "(a**b)**c")
+            else:
+                return value
+
+    def raised(self, base: Formula, exponent: Line) -> Formula:
+        written = spelled(exponent)
+        if written in (r"\top", r"\dagger"):
+            problem = InputError("a transpose is not a real number")
+            return self.opaque("transpose", [base], problem)
+        if written in ("+", "-") and not isinstance(base, Symbol):
+            return call("max", base if written == "+" else -base, 0)
+        if len(exponent) == 1 and exponent[0].text == "(" and len(exponent[0].inside) == 1:
+            problem = Ambiguous(f"^{{{written}}}", "a power", "an index or a derivative")
+            return self.opaque("superscript", [base, exponent[0].inside], problem)
+        return base ** self.formula(exponent)
+
+    def atom(self, cursor: Cursor) -> Formula:
+        token = cursor.peek()
+        if token.is_digit or (token.text == "." and cursor.peek(1).is_digit):
+            return numeral(names.digits(cursor))
+        if rule := operators.RULES.get(token.text):
+            return rule(self, cursor)
+        if token.is_name or (token.text == r"\text" and cursor.peek(1).text in _BRACKETS):
+            return self.named(cursor)
+        cursor.pop()
+        if token.text == r"\infty":
+            return INFINITY
+        if token.text == r"\binom":
+            return call("binomial", *(self.formula(cursor.argument()) for _ in range(2)))
+        if token.text == r"\sqrt":
+            degree = cursor.take("[")
+            root = self.formula(cursor.argument())
+            return root ** (1 / self.formula(degree.inside)) if degree else call("sqrt", root)
+        if token.closing:
+            return self.bracketed(token, cursor)
+        if token.text == r"\dots":
+            raise InputError(r"an ellipsis is not read; write \sum")
+        kind = "command" if re.match(r"\\[a-zA-Z]", token.text) else "sign"
+        shown = f"\\text{{{spelled(token.inside)}}}" if token.text == r"\text" else token.text
+        raise InputError(f"the {kind} '{shown}' is not understood here")
+
+    def bracketed(self, token: Token, cursor: Cursor) -> Formula:
+        inside = token.inside
+        if token.text == r"\lvert" and [each.text for each in inside] == [r"\lvert"]:
+            token, inside = token._replace(text=r"\lVert"), inside[0].inside
+        if token.text in (r"\lVert", r"\langle"):
+            kind = names.suffix(cursor.argument()) if cursor.take("_") else ""
+            parts = split(inside, (",",))[0]
+            name = "norm" if token.text == r"\lVert" else "inner" if len(parts) == 2 else "mean"
+            problem = InputError(f"'{spelled([token])}' is not a formula in real numbers")
+            return self.opaque(f"{name}_{kind}".rstrip("_"), parts, problem)
+        if token.text + token.closing in ("(]", "[)") or token.text.startswith(r"\begin"):
+            raise InputError(f"'{spelled([token])[:40]}' is not a real number")
+        value = self.formula(inside)
+        if token.text in _FENCES:
+            return call(_FENCES[token.text], value)
+        if cursor.peek().text != "_":
+            return value
+        below, above = cursor.scripts()
+        if spelled(below) in ("+", "-"):
+            value = call("max", value if spelled(below) == "+" else -value, 0)
+            return self.raised(value, above) if above else value
+        return operators.between(self, value, below, above)
+
+    def named(self, cursor: Cursor) -> Formula:
+        """A variable, or a function with its arguments."""
+        start, head = cursor.position, cursor.peek().text
+        if head not in self.vocabulary.functions and head not in self.vocabulary.symbols:
+            if head in OTHER_FUNCTIONS or (head in FUNCTION_NAMES and head != "Gamma"):
+                return self.elementary(cursor)
+        name, index, power = names.name(cursor, self.vocabulary)
+        if index:
+            self.indices[name] = head, index
+        value = self.application(name, cursor, start, power) or named(name)
+        return self.raised(value, power) if power else value
+
+    def application(self, name: str, cursor: Cursor, start: int, power: Line) -> Formula | None:
+        """`name(...)` as a call; None if the brackets, if any, are another factor."""
+        brackets, functions = cursor.peek(), self.vocabulary.functions
+        if brackets.text not in ("(", "["):
+            if name in functions:
+                raise InputError(f"{name} is a function, and needs its argument in brackets")
+            return None
+        stem = name.replace("'", "")
+        if stem in functions and spelled(power) == "-1":
+            raise Ambiguous(f"{name}^{{-1}}", f"the inverse of {name}", f"1/{name}")
+        if name in functions:
+            return applied(name, self.arguments(cursor.pop().inside), self.vocabulary)
+        if stem in functions and functions[stem] == 1:
+            at = self.formula(cursor.pop().inside)
+            return operators.primed(stem, name.count("'"), at)
+        if name in ("E", "P") and brackets.text == "[" and not power:
+            return operators.expectation(self, name, cursor.pop().inside)
+        if self.is_factor(name, brackets, power):
+            return None
+        cursor.pop()
+        special = {"Gamma": "gamma", "psi": "digamma"}.get(name)
+        if special and brackets.text == "(" and len(split(brackets.inside, (",",))[0]) == 1:
+            return call(special, self.formula(brackets.inside))
+        inside = spelled(brackets.inside)
+        problem = Ambiguous(
+            spelled(cursor.since(start)),
+            f"the product {name}*({inside})",
+            f"a function {name}; write \\cdot, or define {name} with let",
+        )
+        parts, separators = split(brackets.inside, (",", ";", "|", r"\mid", r"\|"))
+        marks = "".join(f"_{i}" for i, each in enumerate(separators) if each.text != ",")
+        return self.opaque(name + (marks and f"_given{marks}"), filter(None, parts), problem)
+
+    def is_factor(self, name: str, brackets: Token, power: Line) -> bool:
+        """Whether `name` multiplies the brackets that follow it."""
+        if any(each.text in (",", ";", "|", r"\mid", r"\|") for each in brackets.inside):
+            return False
+        if brackets.space not in ("", " "):
+            return True
+        known = name in self.variables or name in self.vocabulary.symbols
+        if name in ("Gamma", "psi") and not known:
+            return False
+        # Nobody puts a single letter in brackets in order to multiply by it.
+        return not names.is_single(brackets.inside) and bool(known or power or name in ("pi", "e"))
+
+    def elementary(self, cursor: Cursor) -> Formula:
+        """A function such as log, whose argument needs no brackets."""
+        start, word = cursor.position, cursor.pop().text
+        below, above = cursor.scripts()
+        name = FUNCTION_NAMES.get(word, word)
+        if below and name in ("min", "max"):
+            cursor.position = start
+            return operators.extremum(self, cursor)
+        if spelled(above) == "-1":
+            raise Ambiguous(f"{word}^{{-1}}", f"the inverse of {word}", f"1/{word}")
+        args = self.operand(word, cursor, start)
+        if below and name == "log":
+            args += (self.formula(below),)
+        elif name == "LambertW" and spelled(below) in ("-1", "0"):
+            args += (self.formula(below),) * (spelled(below) == "-1")
+        elif below:
+            raise InputError(f"{word} takes no subscript")
+        if name in _RECIPROCALS and len(args) == 1:
+            value = _RECIPROCALS[name](args[0])
+        elif name in OTHER_FUNCTIONS or (name in ("min", "max") and len(args) == 1):
+            name = "tr" if name in ("Tr", "trace") else name
+            value = self.opaque(
+                f"{name}_of", args, InputError(f"{word} of one argument is not known")
+            )
+        else:
+            value = applied(name, args, self.vocabulary)
+        return self.raised(value, above) if above else value
+
+    def operand(self, word: str, cursor: Cursor, start: int) -> tuple[Formula, ...]:
+        following = cursor.peek()
+        if following.text == "{" and [each.text for each in following.inside] in (["("], ["["]):
+            following = following.inside[0]
+        if following.text in _BRACKETS or (following.text == "{" and word in _FENCES.values()):
+            cursor.pop()
+            args = self.arguments(following.inside)
+            if word in ("log", "ln") and cursor.peek().text == "^" and isinstance(args[0], Call):
+                a = names.shown(args[0])
+                written = spelled(cursor.since(start)) + "^k"
+                raise Ambiguous(written, f"log({a})**k", f"log({a}**k)")
+            return args
+        if cursor.take("-"):
+            raise InputError(f"the argument of {word} needs brackets")
+        value = self.factor(cursor)
+        is_angle = bool(_TRIGONOMETRIC.fullmatch(word))
+        while not self.ends_operand(cursor.peek()):
+            goes_on = cursor.peek().is_name and cursor.peek().space in ("", " ")
+            if not (goes_on and (is_angle or isinstance(value, Number))):
+                sign = "/" if cursor.take("/") else "*"
+                a, b = names.shown(value), names.shown(self.factor(cursor))
+                written = spelled(cursor.since(start))
+                raise Ambiguous(written, f"{word}({a}{sign}{b})", f"{word}({a}){sign}{b}")
+            value *= self.factor(cursor)
+        return (value,)
+
+    def ends_operand(self, token: Token) -> bool:
+        if token.text in _ENDS_A_RUN:
+            return token.text != "/"
+        return token.text in FUNCTION_NAMES or token.text in (r"\sum", r"\int", r"\E", r"\Pr")
+
+
+_RECIPROCALS: dict[str, Callable[[Formula], Formula]] = {
+    "cot": lambda x: call("cos", x) / call("sin", x),
+    "coth": lambda x: call("cosh", x) / call("sinh", x),
+    "sec": lambda x: formula(1) / call("cos", x),
+    "csc": lambda x: formula(1) / call("sin", x),
+}
+
+
+def _is_a_sum(line: Line) -> bool:
+    return any(token.text in ("+", "-") for token in line[1:])

@@ -1,0 +1,152 @@
+"""LaTeX source as tokens that remember their place, and a cursor that walks over them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
+from pylatexenc.macrospec import LatexContextDb
+
+from derive.errors import InputError
+
+
+class Token(NamedTuple):
+    """A character or a command. After layout, also a whole name, or brackets with their inside."""
+
+    text: str
+    where: str = ""
+    space: str = ""  # what precedes it: nothing, a blank, or a command such as `\,`
+    inside: tuple[Token, ...] = ()
+    closing: str = ""
+
+    @property
+    def is_comment(self) -> bool:
+        return self.text.startswith("%")
+
+    @property
+    def is_name(self) -> bool:
+        return self.text[:1].isalpha()
+
+    @property
+    def is_digit(self) -> bool:
+        return self.text.isascii() and self.text.isdigit()
+
+
+Line: TypeAlias = tuple[Token, ...]
+END = Token("")
+
+
+class Ambiguous(InputError):
+    def __init__(self, written: str, first: str, second: str) -> None:
+        super().__init__(f"'{written}' is ambiguous: it could be {first} or {second}")
+
+
+def tokens(source: str, file: str = "", line: int = 1) -> Iterator[Token]:
+    """The tokens of `source`, which starts on `line`. An empty line is `\\par`."""
+    walker = LatexWalker(source, latex_context=LatexContextDb())
+    # In this state `$$` comes as two tokens, which `$a$$b$` needs.
+    state = walker.make_parsing_state(in_math_mode=True, math_mode_delimiter="$")
+    position, where = 0, f"{file}:{line}"
+    while True:
+        try:
+            found = walker.get_token(position, environments=False, parsing_state=state)
+        except LatexWalkerEndOfStream:
+            return
+        start = _BLANKS.match(source, position).end()  # type: ignore[union-attr]
+        if breaks := source.count("\n", position, start):
+            line += breaks
+            where = f"{file}:{line}"
+        if breaks > 1:
+            yield Token(r"\par", where)
+        if found.pos < start:  # the empty line itself
+            position = start
+            continue
+        end = found.pos + found.len - len(getattr(found, "post_space", ""))
+        text = source[start:end]
+        if text[1:].isspace() and text[0] == "\\":
+            text, end = "\\ ", start + 1
+        yield Token(text, where, " " * (start > position))
+        position = end
+
+
+_BLANKS = re.compile(r"\s*")
+
+
+def spelled(line: Iterable[Token]) -> str:
+    """The tokens as text again, for messages and for the names of environments and files."""
+    return "".join(
+        f"{' ' * bool(token.space)}{token.text}{spelled(token.inside)}{token.closing}"
+        for token in line
+    ).strip()
+
+
+def every_token(line: Iterable[Token]) -> Iterator[Token]:
+    for token in line:
+        yield token
+        yield from every_token(token.inside)
+
+
+def split(line: Sequence[Token], separators: Container[str]) -> tuple[list[Line], list[Token]]:
+    """The parts between separators, and the separators themselves."""
+    cuts = [i for i, token in enumerate(line) if token.text in separators]
+    bounds = zip([-1, *cuts], [*cuts, len(line)], strict=True)
+    return [tuple(line[start + 1 : end]) for start, end in bounds], [line[i] for i in cuts]
+
+
+class Cursor:
+    def __init__(self, line: Sequence[Token]) -> None:
+        self.line = line
+        self.position = 0
+
+    def __bool__(self) -> bool:
+        return self.position < len(self.line)
+
+    def peek(self, ahead: int = 0) -> Token:
+        index = self.position + ahead
+        return self.line[index] if 0 <= index < len(self.line) else END
+
+    def pop(self) -> Token:
+        if not self:
+            after = f" after '{spelled(self.line[-8:])}'" if self.line else ""
+            raise InputError(f"a formula is missing{after}")
+        self.position += 1
+        return self.line[self.position - 1]
+
+    def take(self, *texts: str) -> Token | None:
+        return self.pop() if self.peek().text in texts else None
+
+    def since(self, start: int) -> Line:
+        return tuple(self.line[start : self.position])
+
+    def argument(self) -> Line:
+        """What a command or a script applies to: one token, or the inside of braces."""
+        token = self.pop()
+        if token.text != "{":
+            return (token,)
+        if token.closing:
+            return token.inside
+        return self.until("}", "{")
+
+    def scripts(self) -> tuple[Line, Line]:
+        """The subscript and the superscript, in whichever order they come."""
+        found: dict[str, Line] = {}
+        while self.peek().text not in found and (mark := self.take("_", "^")):
+            found[mark.text] = self.argument()
+        return found.get("_", ()), found.get("^", ())
+
+    def optional(self) -> Line | None:
+        """An argument in square brackets, before layout."""
+        return self.until("]", "[") if self.take("[") else None
+
+    def until(self, closing: str, opening: str = "") -> Line:
+        """Everything up to the matching `closing`, which is passed over."""
+        start, depth = self.position, 1
+        while self:
+            text = self.pop().text
+            depth += (text == opening) - (text == closing)
+            if not depth:
+                return self.since(start)[:-1]
+        self.position = start
+        raise InputError(f"a closing '{closing}' is missing")
