@@ -1,0 +1,72 @@
+"""From a claim to its verdict: the one road that every claim takes."""
+
+import time
+from dataclasses import replace
+
+from derive.checking.goal import Budget
+from derive.checking.inquiry import Inquiry
+from derive.checking.result import Result, Step, Verdict, weakest
+from derive.checking.witness import with_values_for
+from derive.language.claim import Claim
+from derive.syntax.plain import plain
+
+_REPAIR_SECONDS = 1.5
+
+
+def decide(claim: Claim, seconds: float = 10.0, repair: bool = True) -> Result:
+    """The verdict on `claim` within about `seconds` of CPU time.
+
+    With `repair`, a refuted claim comes with a proved one near it, if one is found.
+    """
+    started, budget = time.process_time(), Budget(seconds)
+    result = _of_chain(claim, budget)
+    if repair and result.witness:
+        from derive.checking.repair import repaired
+
+        mended = repaired(claim, result.witness, min(_REPAIR_SECONDS, budget.left / 2))
+        result = replace(result, repair=mended)
+    return replace(
+        result,
+        claim=claim,
+        rests_on=claim.rests_on,
+        id=claim.id,
+        where=claim.where,
+        seconds=time.process_time() - started,
+    )
+
+
+def _of_chain(claim: Claim, budget: Budget) -> Result:
+    inquiries = [Inquiry(Claim((link,), claim.domain)) for link in claim.links]
+    # Every link gets a glance first, so that a hard one does not hide a false one after it.
+    for inquiry in inquiries:
+        if (result := inquiry.glance(Budget(budget.left / (4 * len(inquiries))))) is not None:
+            return _ended_by(result, claim)
+    results = []
+    for i, inquiry in enumerate(inquiries):
+        share = 1 if i + 1 == len(inquiries) else max(0.5, 1 / (len(inquiries) - i))
+        results.append(inquiry.settle(Budget(share * budget.left)))
+        if results[-1].verdict in (Verdict.REFUTED, Verdict.INVALID):
+            return _ended_by(results[-1], claim)
+    return results[0] if len(results) == 1 else _joined(claim, results)
+
+
+def _ended_by(result: Result, claim: Claim) -> Result:
+    return replace(result, witness=result.witness and with_values_for(claim, result.witness))
+
+
+def _joined(claim: Claim, results: list[Result]) -> Result:
+    verdict = weakest(each.verdict for each in results)
+    links = list(zip(claim.links, results, strict=True))
+    steps = tuple(
+        Step(f"Link {i}.", link, each.steps) if len(each.steps) > 1 else each.steps[0]
+        for i, (link, each) in enumerate(links, 1)
+        if each.steps
+    )
+    return Result(
+        claim,
+        verdict,
+        method=", ".join(dict.fromkeys(each.method for each in results if each.method)),
+        steps=steps,
+        side_conditions=tuple(dict.fromkeys(c for each in results for c in each.side_conditions)),
+        reason="; ".join(f"{plain(link)}: {each.reason}" for link, each in links if each.reason),
+    )

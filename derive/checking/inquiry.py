@@ -1,0 +1,156 @@
+"""One link of a claim, worked on by turns of searching and proving, the cheapest first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from derive.checking.closed import is_true
+from derive.checking.goal import Budget, OutOfTime, Proof
+from derive.checking.occupancy import Occupancy
+from derive.checking.order.assumptions import with_constants
+from derive.checking.prover import needed_conditions, prove
+from derive.checking.result import Result, Verdict, Witness
+from derive.checking.search import PointSearch
+from derive.checking.search.gauge import State
+from derive.errors import InputError
+from derive.language.claim import Claim
+from derive.language.defined import side_conditions
+from derive.language.formula import Condition
+from derive.language.traversal import free_symbols
+
+Found = TypeVar("Found")
+
+_FIRST_PROOF_SECONDS = 1.0
+_SIDE_CONDITION_SECONDS = 0.3
+_FEWEST_TESTS = 8
+_METHODS = {"point": "search", "path": "path", "law": "finite law"}
+
+
+class Inquiry:
+    def __init__(self, claim: Claim) -> None:
+        (self.link,) = claim.links
+        self.domain, self.constants = with_constants(claim)
+        self.claim = Claim(claim.links, self.domain)
+        self.points = None if self.domain.random else PointSearch(self.claim)
+        self.occupancy = Occupancy(self.claim, self.points)
+        self.faults: list[str] = []
+
+    def glance(self, budget: Budget) -> Result | None:
+        """The verdict, if a brief look shows the claim to be false or the domain empty."""
+        if witness := self._guarded(self._search_briefly, budget):
+            return self._refuted(witness)
+        if reason := self._guarded(self.occupancy.why_empty, budget):
+            return Result(self.claim, Verdict.INVALID, reason=reason)
+        return None
+
+    def settle(self, budget: Budget) -> Result:
+        first = Budget(min(_FIRST_PROOF_SECONDS, budget.left / 4))
+        proof = self._guarded(self._prove, first)
+        cut_short = not first.left
+        if not proof and (witness := self._guarded(self._search, Budget(budget.left / 4))):
+            return self._refuted(witness)
+        if not proof and cut_short:
+            proof = self._guarded(self._prove, Budget(0.75 * budget.left))
+        if not proof and (witness := self._guarded(self._search, Budget(0.8 * budget.left))):
+            return self._refuted(witness)
+        if self._guarded(self.occupancy.established, Budget(budget.left / 3)):
+            return self._proved(proof) if proof else self._open()
+        if reason := self._guarded(self.occupancy.why_empty_after_all, Budget(0.8 * budget.left)):
+            return Result(self.claim, Verdict.INVALID, reason=reason)
+        reason = "no point was found at which the assumptions hold and the claim is defined"
+        return self._unknown(reason + (", so its proof may be vacuous" if proof else ""))
+
+    def _search_briefly(self, budget: Budget) -> Witness | None:
+        if self.points:
+            return self.points.brief(budget) if not self.link.is_order else self._path(budget, 1)
+        return self._search(Budget(min(0.1, budget.left)))
+
+    def _search(self, budget: Budget) -> Witness | None:
+        if not self.points:
+            from derive.checking.search_laws import refute_law
+
+            return refute_law(self.claim, budget.left)
+        if self.link.is_order:
+            return self._path(budget, 10)
+        return self.points.deep(budget)
+
+    def _path(self, budget: Budget, rounds: int) -> Witness | None:
+        from derive.checking.order.paths import refute_order
+
+        assert self.points
+        return refute_order(self.points, budget, rounds)
+
+    def _prove(self, budget: Budget) -> Proof | None:
+        if self.link.is_order:
+            from derive.checking.order.proof import prove_order
+
+            return prove_order(self.link, self.domain, budget.left)
+        return prove(self.link, self.domain, budget.left)
+
+    def _guarded(self, stage: Callable[[Budget], Found], budget: Budget) -> Found | None:
+        """A fault in one stage leaves the claim to the others."""
+        try:
+            return stage(budget)
+        except (OutOfTime, InputError):
+            return None
+        except Exception as error:
+            self.faults.append(f"{type(error).__name__}: {error}")
+            return None
+
+    def _proved(self, proof: Proof) -> Result:
+        return Result(
+            self.claim,
+            Verdict.PROVED,
+            proof.method,
+            (*self.constants.steps, proof.step),
+            side_conditions=self._side_conditions(),
+        )
+
+    def _refuted(self, witness: Witness) -> Result:
+        return Result(
+            self.claim,
+            Verdict.REFUTED,
+            _METHODS[witness.kind],
+            witness=self.constants.explained(witness),
+            side_conditions=self._side_conditions(),
+        )
+
+    def _open(self) -> Result:
+        if self.link.is_order:
+            return self._unknown("no constant was proved, and no path refutes it")
+        if not self.points:
+            return self._unknown("no proof was found, and no law with few outcomes refutes it")
+        held, agreed = self.points.passed(State.HOLDS), self.points.passed(State.TOUCHES)
+        if self.link.sign == "==" and held + agreed >= (_FEWEST_TESTS if self.points.names else 1):
+            where = f"at {held + agreed} certified points" if self.points.names else "at 1 point"
+            reason = f"no proof was found; the sides agree to at least 20 digits {where}"
+        elif held >= _FEWEST_TESTS:
+            reason = f"no proof was found; it holds at {held} certified points"
+        elif agreed > held:
+            return self._unknown("no proof was found, and the sides are too close to tell apart")
+        else:
+            return self._unknown("no proof was found, and too few points could be evaluated")
+        return replace(self._unknown(reason), verdict=Verdict.TESTED, method="sampling")
+
+    def _unknown(self, reason: str) -> Result:
+        if self.faults:
+            reason += f" (a method failed with {self.faults[0]})"
+        return Result(
+            self.claim, Verdict.UNKNOWN, reason=reason, side_conditions=self._side_conditions()
+        )
+
+    def _side_conditions(self) -> Condition:
+        """What being defined adds to the assumptions."""
+        domain = self.domain
+        every = tuple(
+            each
+            for each in side_conditions(self.link, on=domain)
+            if each not in domain.relations and (free_symbols(each) or not is_true(each, domain))
+        )
+        needed = every and self._guarded(
+            lambda budget: needed_conditions(domain, self.link, seconds=budget.left),
+            Budget(_SIDE_CONDITION_SECONDS),
+        )
+        return every if needed is None else tuple(each for each in needed if each in every)

@@ -1,0 +1,177 @@
+"""A point in a chart's coordinates: how to place each variable, given those before it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+from typing import TypeAlias
+
+from flint import arb, ctx, fmpq
+
+from derive.checking.folding import ONE, ZERO, fold
+from derive.checking.search.charts import Axis, Chart, names_in
+from derive.language.formula import Condition, Formula, Number, formula
+from derive.language.traversal import substitute
+from derive.numerics.balls import enclose
+from derive.numerics.exact import exact
+
+Point: TypeAlias = Mapping[str, "Fraction | arb"]  # a ball stands for an irrational value
+
+ANCHOR_BITS = 1200
+LARGEST_BITS = 20_000  # of a variable's size or its inverse
+_TRIES = 8  # to place one variable within its assumptions
+_SIMPLE_STEPS = tuple(
+    map(
+        Fraction,
+        [
+            "1",
+            "1",
+            "1",
+            "2",
+            "2",
+            "1/2",
+            "1/2",
+            "3",
+            "1/4",
+            "4",
+            "1/3",
+            "1/10",
+            "10",
+            "3/2",
+            "5",
+            "3/4",
+        ],
+    )
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """The value `anchor + step*unit`. If `between`, a step of 1 reaches another anchor."""
+
+    axis: Axis
+    anchor: Formula
+    unit: Formula = ONE
+    step: Fraction = Fraction(0)
+    between: bool = False
+
+    def value(self, point: Point) -> Fraction | arb | None:
+        value = _value(self.anchor, point)
+        if value is not None and self.step:
+            unit = _value(self.unit, point)
+            if unit is None:
+                return None
+            value = rational(value) + self.step * rational(unit)
+        if value is None or not self.axis.integer:
+            return value
+        if self.axis.solved:
+            return value if isinstance(value, Fraction) and value.denominator == 1 else None
+        return Fraction(round(rational(value)))
+
+
+Plan: TypeAlias = tuple[Placement, ...]
+
+
+def locate(plan: Plan) -> Point | None:
+    point: dict[str, Fraction | arb] = {}
+    for placement in plan:
+        if (value := placement.value(point)) is None:
+            return None
+        point[placement.axis.name] = value
+    return point
+
+
+def placed(chart: Chart, at: Mapping[str, Fraction]) -> Plan:
+    """The plan of the given point. A variable that an equation determines follows the others."""
+    return tuple(
+        Placement(axis, axis.ends[0] if axis.solved else formula(at.get(axis.name, 1)))
+        for axis in chart
+    )
+
+
+def exactly(plan: Plan, point: Point) -> dict[str, Formula]:
+    """The point that `plan` locates, with a formula for each irrational value."""
+    at: dict[str, Formula] = {}
+    for placement in plan:
+        value = point[placement.axis.name]
+        at[placement.axis.name] = (
+            Number(value) if isinstance(value, Fraction) else fold(substitute(placement.anchor, at))
+        )
+    return dict(sorted(at.items()))
+
+
+def draw(
+    chart: Chart, decades: float, random: Random, allowed: Callable[[Condition, Point], bool]
+) -> Plan | None:
+    """A random plan whose steps span `decades` either way; with 0, simple fractions alone."""
+    plan: list[Placement] = []
+    point: dict[str, Fraction | arb] = {}
+    for axis in chart:
+        chosen = None
+        for placement in _placements(axis, decades, random):
+            if (value := placement.value(point)) is not None:
+                chosen, point[axis.name] = placement, value
+                if allowed(axis.conditions, point):
+                    break
+        if chosen is None:
+            return None
+        plan.append(chosen)
+    return tuple(plan)
+
+
+def rational(value: Fraction | arb) -> Fraction:
+    if isinstance(value, Fraction):
+        return value
+    mantissa, exponent = value.mid().man_exp()
+    return int(mantissa) * Fraction(2) ** int(exponent)
+
+
+def ball(value: Fraction | arb) -> arb:
+    return arb(fmpq(value.numerator, value.denominator)) if isinstance(value, Fraction) else value
+
+
+def _placements(axis: Axis, decades: float, random: Random) -> Iterator[Placement]:
+    if axis.solved:
+        yield Placement(axis, axis.ends[0])
+        return
+    for _ in range(_TRIES):
+        roll = random.random()
+        near = axis.ends if axis.ends and roll < 0.7 else axis.landmarks if roll > 0.6 else (ZERO,)
+        anchor = random.choice(near)
+        step = _step(decades, random)
+        others = [end for end in axis.ends if end != anchor]
+        if random.random() < 0.15:
+            yield Placement(axis, anchor)
+        elif others and random.random() < 0.8:
+            yield Placement(axis, anchor, random.choice(others) - anchor, step / (1 + step), True)
+        else:
+            unit = anchor if anchor != ZERO and random.random() < 0.4 else ONE
+            first, second = random.sample((unit, -unit), 2)
+            yield Placement(axis, anchor, first, step)
+            yield Placement(axis, anchor, second, step)
+
+
+def _step(decades: float, random: Random) -> Fraction:
+    if not decades or random.random() < 0.1:
+        return random.choice(_SIMPLE_STEPS)
+    exponent = random.uniform(-1, 1) * random.choice((decades, decades, 1))
+    whole = math.floor(exponent)
+    return round(100 * 10 ** (exponent - whole)) * Fraction(10) ** (whole - 2)
+
+
+def _value(node: Formula, point: Point) -> Fraction | arb | None:
+    if isinstance(node, Number):
+        return node.value
+    known = {name: point[name] for name in names_in(node)}
+    rationals = {name: value for name, value in known.items() if isinstance(value, Fraction)}
+    if len(rationals) == len(known) and (value := exact(node, rationals)) is not None:
+        bits = max(value.numerator.bit_length(), value.denominator.bit_length())
+        return value if bits <= LARGEST_BITS else None
+    with ctx.workprec(ANCHOR_BITS):
+        enclosure = enclose(node, known)
+    if not enclosure.is_finite() or abs(enclosure.mid().man_exp()[1]) > LARGEST_BITS:
+        return None
+    return enclosure
