@@ -1,0 +1,240 @@
+"""Limits and eventual signs, by expansions with a bounded remainder. SymPy's `limit` is not used.
+
+An answer also shows that the formula is defined for all large values of the variable, wherever
+its parts that are free of the variable are defined.
+"""
+
+from collections.abc import Callable
+from functools import cache, reduce
+from typing import TypeAlias, TypeVar
+
+import sympy
+from sympy import Expr
+
+from derive.algebra.expansions import ONE, Expansion, Scale, Undecided, X, constant
+from derive.algebra.translate import from_sympy, to_sympy
+from derive.language.formula import (
+    INFINITY,
+    PI,
+    Call,
+    Condition,
+    Formula,
+    Number,
+    Piecewise,
+    Relation,
+    Symbol,
+    call,
+    equal,
+    exp,
+    log,
+    sqrt,
+)
+from derive.language.traversal import free_symbols
+from derive.numerics import compare
+
+Answer = TypeVar("Answer")
+Oracle: TypeAlias = Callable[[Relation], bool]
+"""Whether a relation between the other symbols is known to hold."""
+
+_SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
+_REWRITTEN: dict[str, Callable[..., Formula]] = {
+    "sinh": lambda z: (exp(z) - exp(-z)) / 2,
+    "cosh": lambda z: (exp(z) + exp(-z)) / 2,
+    "tanh": lambda z: 1 - 2 / (exp(2 * z) + 1),
+    "tan": lambda z: call("sin", z) / call("cos", z),
+    "erf": lambda z: 1 - call("erfc", z),
+    "acos": lambda z: PI / 2 - call("asin", z),
+    "asin": lambda z: 2 * call("atan", z / (1 + sqrt(1 - z**2))),
+    "factorial": lambda z: call("gamma", z + 1),
+    "binomial": lambda n, k: (
+        call("factorial", n) / (call("factorial", k) * call("factorial", n - k))
+    ),
+    "kl": lambda p, q: p * log(p / q) + (1 - p) * log((1 - p) / (1 - q)),
+    "ceil": lambda z: -call("floor", -z),
+    "min": lambda *zs: -call("max", *(-z for z in zs)),
+}
+
+
+def numerically(relation: Relation) -> bool:
+    return not free_symbols(relation) and compare.holds(relation) is True
+
+
+def limit_at_infinity(f: Formula, variable: str, holds: Oracle = numerically) -> Formula | None:
+    """The limit, which may be INFINITY or -INFINITY. None if it cannot be told."""
+    found = _asked(Scale.limit, f, variable, holds)
+    if found is None:
+        return None
+    return {sympy.oo: INFINITY, -sympy.oo: -INFINITY}.get(found) or from_sympy(found)
+
+
+def eventual_sign(f: Formula, variable: str, holds: Oracle = numerically) -> int | None:
+    """-1, 0 or 1: the sign of `f` for all large values. None if it cannot be told."""
+    return _asked(Scale.eventual_sign, f, variable, holds)
+
+
+def _asked(
+    question: Callable[[Scale, Expansion], Answer], f: Formula, variable: str, holds: Oracle
+) -> Answer | None:
+    @cache
+    def known_sign(value: Expr) -> int | None:
+        if value.is_Rational:
+            return int(sympy.sign(value))
+        if value.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I):
+            return None
+        if (value := sympy.factor(value)) == 0:
+            return 0
+        c = from_sympy(value)
+        cases = (1, c > 0), (-1, c < 0), (0, equal(c, 0))
+        return next((sign for sign, relation in cases if holds(relation)), None)
+
+    def sign(value: Expr) -> int:
+        if (found := known_sign(value)) is None:
+            raise Undecided
+        return found
+
+    for length in (1, 3, 5, 8):
+        scale = Scale(sign, length)
+        try:
+            return question(scale, _Expander(scale, variable).expand(f))
+        except Undecided:
+            continue
+    return None
+
+
+class _Expander:
+    def __init__(self, scale: Scale, variable: str) -> None:
+        self.scale = scale
+        self.variable = variable
+        self.expand = cache(self._expand)
+
+    def _expand(self, f: Formula) -> Expansion:
+        scale, expand = self.scale, self.expand
+        if self.variable not in (names := free_symbols(f)):
+            if not names and not isinstance(f, Number) and not numerically(abs(f) > -1):
+                raise Undecided
+            return constant(to_sympy(f))
+        match f:
+            case Symbol():
+                return Expansion(((sympy.S.One, X),))
+            case Piecewise(cases):
+                for value, when in cases:
+                    if self.eventually(when):
+                        return expand(value)
+            case Call("+", (a, b)):
+                return scale.add(expand(a), expand(b))
+            case Call("-", (a, b)):
+                return expand(a + -b)
+            case Call("neg", (a,)):
+                return scale.multiply(constant(-1), expand(a))
+            case Call("*", (a, b)):
+                return scale.multiply(expand(a), expand(b))
+            case Call("/", (a, b)):
+                return scale.multiply(expand(a), scale.power(expand(b), sympy.S.NegativeOne))
+            case Call("**", (a, b)) if self.variable in free_symbols(b):
+                return expand(exp(b * log(a)))
+            case Call("**", (a, b)):
+                expand(b)  # refuses an exponent that is undefined
+                return scale.power(expand(a), to_sympy(b))
+            case Call("sqrt", (a,)):
+                return scale.power(expand(a), sympy.S.Half)
+            case Call("exp", (a,)):
+                return scale.exp(expand(a))
+            case Call("log", (Call("exp", (a,)),)):
+                return expand(a)
+            case Call("log", (a,)):
+                return scale.log(expand(a))
+            case Call("abs", (a,)):
+                return self.greater(expand(a), expand(-a))
+            case Call("max", args):
+                return reduce(self.greater, map(expand, args))
+            case Call(name, args) if name in _REWRITTEN:
+                return expand(_REWRITTEN[name](*args))
+            case Call(name, (a,)):
+                return self.function(name, a)
+        raise Undecided
+
+    def eventually(self, condition: Condition) -> bool:
+        return all(
+            self.scale.eventual_sign(self.expand(each.left - each.right)) in _SIGNS[each.sign]
+            for each in condition
+        )
+
+    def greater(self, a: Expansion, b: Expansion) -> Expansion:
+        gap = self.scale.add(a, self.scale.multiply(constant(-1), b))
+        try:
+            return a if self.scale.eventual_sign(gap) >= 0 else b
+        except Undecided:
+            return self.scale.add(a, Expansion((), gap.size))
+
+    def function(self, name: str, z: Formula) -> Expansion:
+        try:
+            point = self.scale.limit(self.expand(z))
+        except Undecided:
+            point = None
+        if point is not None and point.is_infinite is not True:
+            return self.near(name, z, point)
+        if name in ("sin", "cos"):
+            self.expand(z)
+            return Expansion((), ONE)
+        if name == "floor":
+            return self.scale.add(self.expand(z), Expansion((), ONE))
+        if point == sympy.oo:
+            return self.at_infinity(name, z)
+        if point == -sympy.oo and name in ("atan", "erfc"):
+            return self.expand((2 if name == "erfc" else 0) - call(name, -z))
+        raise Undecided
+
+    def near(self, name: str, z: Formula, point: Expr) -> Expansion:
+        """The function of `z`, which tends to a finite `point`."""
+        scale = self.scale
+        step = scale.add(self.expand(z), constant(-point))
+        if name == "floor":
+            if not point.is_Rational:
+                return scale.add(self.expand(z), Expansion((), ONE))
+            below = point.is_Integer and scale.eventual_sign(step) < 0
+            return constant(point.p // point.q - int(below))
+        if point == 0 and name in ("gamma", "loggamma", "digamma"):
+            up = call(name, z + 1)
+            return self.expand({"gamma": up / z, "loggamma": up - log(z)}.get(name, up - 1 / z))
+        if name in ("gamma", "loggamma", "digamma"):
+            analytic = scale.sign(point) > 0
+        elif name == "LambertW":
+            analytic = scale.sign(point + sympy.exp(-1)) > 0
+        else:
+            analytic = name in ("sin", "cos", "atan", "erfc")
+        if not analytic:
+            raise Undecided
+        t = sympy.Dummy(real=True)
+        f = getattr(sympy, name)(t)
+        return scale.series(
+            lambda k: f.diff(t, k).subs(t, point) / sympy.factorial(k), scale.split(step)[2]
+        )
+
+    def at_infinity(self, name: str, z: Formula) -> Expansion:
+        """The classical asymptotic series, in powers of 1/z."""
+        scale, expand = self.scale, self.expand
+
+        def tail(coefficient: Callable[[int], Expr]) -> Expansion:
+            return scale.series(coefficient, expand(1 / z))
+
+        match name:
+            case "atan":
+                return expand(PI / 2 - call("atan", 1 / z))
+            case "gamma":
+                return expand(exp(call("loggamma", z)))
+            case "loggamma":
+                stirling = (2 * z - 1) / 2 * log(z) - z + log(2 * PI) / 2
+                rest = tail(lambda k: sympy.bernoulli(k + 1) / (k * (k + 1)) if k else 0)
+                return scale.add(expand(stirling), rest)
+            case "digamma":
+                rest = tail(lambda k: -sympy.bernoulli(k, 1) / k if k else 0)
+                return scale.add(expand(log(z)), rest)
+            case "erfc":
+                rest = tail(
+                    lambda k: 0 if k % 2 else (-1) ** (k // 2) * sympy.rf(sympy.S.Half, k // 2)
+                )
+                return scale.multiply(expand(exp(-(z**2)) / (z * sqrt(PI))), rest)
+            case "LambertW":
+                error = Expansion((), expand(log(log(z)) / log(z)).size)
+                return scale.add(expand(log(z) - log(log(z))), error)
+        raise Undecided
