@@ -29,3 +29,14 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
         return InputError(f"unknown {kind} '{name}'; did you mean '{names[nearest[0]]}'?")
     choices = f"; expected one of {', '.join(names.values())}" if names else ""
     return InputError(f"unknown {kind} '{name}'{choices}")
+
+
+@contextmanager
+def needs_extra(extra: str, feature: str) -> Iterator[None]:
+    """Around the import of an optional library."""
+    try:
+        yield
+    except ImportError:
+        raise InputError(
+            f"{feature} needs the [{extra}] extra; in derive's folder: pip install '.[{extra}]'"
+        ) from None

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
+from derive.display import Displayed
 from derive.language.claim import Claim, Statement
 from derive.language.formula import Formula, Relation
 
 Weight: TypeAlias = Literal["substantive", "slip", "edge-case"]
+WEIGHTS: tuple[Weight, ...] = get_args(Weight)  # the gravest first
 
 
 class Verdict(StrEnum):
@@ -41,7 +43,7 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Witness:
+class Witness(Displayed):
     """Where a claim fails. Only `derive.checking.witness` makes one, after confirming it."""
 
     kind: Literal["point", "path", "law", "instance"]
@@ -56,7 +58,7 @@ class Witness:
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class Result(Displayed):
     """The answer to one claim.
 
     `claim` is None where there is no formula: a cited theorem, or text that could not be read.

@@ -131,8 +131,9 @@ class Pool:
         return answer
 
     def submit(self, task: Callable[[], Answer], seconds: float) -> Future[Answer | Lost]:
-        self._threads = self._threads or ThreadPoolExecutor(self.jobs)
-        return self._threads.submit(self._run, task, seconds, self._threads)
+        with self._lock:
+            self._threads = self._threads or ThreadPoolExecutor(self.jobs)
+            return self._threads.submit(self._run, task, seconds, self._threads)
 
     def _run(self, task: Callable[[], Answer], seconds: float, owner: object) -> Answer | Lost:
         with self._lock:
@@ -176,16 +177,22 @@ def shared_pool() -> Pool:
 
 
 def check_all(
-    claims: Iterable[Claim], seconds: float = 10.0, pool: Pool | None = None, repair: bool = True
+    claims: Iterable[Claim | Result],
+    seconds: float = 10.0,
+    pool: Pool | None = None,
+    repair: bool = True,
 ) -> Iterator[Result]:
-    """The result of each claim, in order."""
+    """The result of each claim, in order. What is already a result keeps its place."""
     sent, kept = tee(claims)
     answers = (pool or shared_pool()).map(partial(_decide, seconds, repair), sent, seconds)
     for answer, claim in zip(answers, kept, strict=True):
-        yield answer.result(claim) if isinstance(answer, Lost) else answer
+        if isinstance(claim, Result):
+            yield claim
+        else:
+            yield answer.result(claim) if isinstance(answer, Lost) else answer
 
 
-def _decide(seconds: float, repair: bool, claim: Claim) -> Result:
+def _decide(seconds: float, repair: bool, claim: Claim | Result) -> Result:
     from derive.checking.checker import decide  # only a worker needs the engine
 
-    return decide(claim, seconds, repair)
+    return claim if isinstance(claim, Result) else decide(claim, seconds, repair)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,13 +13,14 @@ from derive import limits
 from derive.errors import located, unknown
 
 if TYPE_CHECKING:
-    from rich.console import RenderableType
-
     from derive.syntax.context import Context
 
 Command = Callable[..., Any]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
+FILE = click.Path(dir_okay=False, path_type=Path)
+html_option = click.option("--html", type=FILE, help="Also write a self-contained page.")
+output_option = click.option("--output", type=FILE, help="Write the LaTeX to this file.")
 digits_option = click.option(
     "--digits",
     type=click.IntRange(1, limits.DIGITS),
@@ -64,17 +66,33 @@ def require_known_names(context: Context, known: set[str] | frozenset[str]) -> N
             raise unknown("parameter", name, known)
 
 
-def answer(as_json: bool, fields: dict[str, Any], *shown: RenderableType) -> None:
-    """Print `fields` as JSON, or else `shown` for a person. Strings are never read as markup."""
+def timeout_option(default: float, help: str = "Seconds to search for an answer.") -> Command:
+    seconds = click.FloatRange(0, 10**6, min_open=True)
+    return click.option("--timeout", type=seconds, default=default, show_default=True, help=help)
+
+
+def pool_options(command: Command) -> Command:
+    """Add --jobs and --scheduler. The command gets a `pool`, which is closed when it ends."""
+
+    @click.option("--jobs", type=click.IntRange(1, 1024), help="Workers.  [default: one a core]")
+    @click.option("--scheduler", metavar="ADDRESS", help="Send the work to this Dask cluster.")
+    @functools.wraps(command)
+    def with_pool(jobs: int | None, scheduler: str | None, **others: Any) -> Any:
+        from derive.checking.cluster import Cluster
+        from derive.checking.workers import Pool
+
+        with Cluster(scheduler) if scheduler else Pool(jobs) as pool:
+            return command(pool=pool, **others)
+
+    return with_pool
+
+
+def answer(as_json: bool, fields: dict[str, Any], *shown: str) -> None:
+    """Print `fields` as JSON, or else `shown` for a person."""
     if as_json:
         import json
 
+        click.get_current_context().meta["answered"] = True  # an error adds no second object
         click.echo(json.dumps({"format": 1, **fields}, indent=2))
-        return
-    for each in shown:
-        if isinstance(each, str):
-            click.echo(each)
-        else:
-            from rich.console import Console
-
-            Console(markup=False, highlight=False, emoji=False).print(each)
+    else:
+        click.echo("\n".join(shown))

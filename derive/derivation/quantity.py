@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from derive.checking.result import Result, Verdict, weakest
+from derive.display import Displayed
 from derive.language.claim import Domain
-from derive.language.formula import Formula, Sign
+from derive.language.formula import Formula, Sign, Symbol
 from derive.numerics.value import Value
 from derive.syntax.latex import latex
 
@@ -21,7 +22,7 @@ class Move:
 
 
 @dataclass(frozen=True, slots=True)
-class Derivation:
+class Derivation(Displayed):
     moves: tuple[Move, ...] = ()
 
     @property
@@ -37,7 +38,7 @@ class Derivation:
 
 
 @dataclass(frozen=True, slots=True)
-class Quantity:
+class Quantity(Displayed):
     """`name sign exact`, such as n >= ... . Forms that do not apply are None.
 
     The fields hold the engine's trees. The properties are the public view, in SymPy and LaTeX.
@@ -52,6 +53,10 @@ class Quantity:
     derivation: Derivation = Derivation()
     notes: tuple[str, ...] = ()
     alternatives: tuple[Formula, ...] = ()  # other sufficient forms, such as an elementary one
+
+    @property
+    def symbol(self) -> Symbol:
+        return Symbol(self.name)
 
     @property
     def order_sign(self) -> Sign:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from derive import limits
+from derive.derivation.table import Printed
 from derive.errors import InputError
 
 _MARKUP = re.compile(
@@ -25,9 +26,27 @@ _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".
 def _number_match(cell: str) -> re.Match[str] | None:
     text = _THIN_SPACE.sub("", _MARKUP.sub("", cell)).replace(r"\,", "")
     text = re.sub("10(?=[⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹])", "10^", text).translate(_PLAIN)
-    if re.search(r"\d\s+\d", text):
+    if re.search(r"\d\s+\d|^\s*10\^", text):
         return None
     return _NUMBER.fullmatch(re.sub(r"\s", "", text))
+
+
+def printed_cell(cell: str, mark: str) -> Printed | None:
+    """As `printed_number`, with the style in which the number was printed."""
+    match, value = _number_match(cell), printed_number(cell, mark)
+    if match is None or value is None:
+        return None
+    return Printed(
+        value, "scientific" if match["exponent"] else "percent" if match["percent"] else "fixed"
+    )
+
+
+def is_number(cell: str) -> bool:
+    return _number_match(cell) is not None
+
+
+def without_markup(cell: str) -> str:
+    return _MARKUP.sub("", cell).translate(str.maketrans("", "", "{}")).strip()
 
 
 def decimal_mark(cells: Iterable[str], default: str = ".") -> str:

@@ -8,6 +8,7 @@ from derive.derivation.quantity import Derivation, Quantity
 from derive.syntax.plain import plain
 
 Json = dict[str, Any]
+CLAIMS_MEDIA_TYPE = "application/vnd.derive.claims+json"  # in the output of a notebook cell
 
 
 def statement(result: Result) -> str:

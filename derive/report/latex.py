@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from derive.derivation.quantity import Derivation, Quantity
 from derive.errors import InputError
-from derive.language.formula import Condition, Formula, Relation, Symbol
+from derive.language.formula import Condition, Formula, Relation
 from derive.report.json import statement
 from derive.syntax.latex import SIGNS, latex
 from derive.syntax.latex_lines import PAGE, lines, width
@@ -31,9 +31,16 @@ def escape(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
+def number_latex(printed: str) -> str:
+    """A decimal such as `1.50e-7` or `12%`, with every digit kept."""
+    mantissa, _, exponent = printed.partition("e")
+    power = rf" \times 10^{{{int(exponent)}}}" if exponent else ""
+    return mantissa.replace("%", r"\%") + power
+
+
 def relation_of(quantity: Quantity, form: str = "exact") -> Relation:
     """`n >= ...`, or `n >~ ...` in the form "order"."""
-    name = Symbol(quantity.name)
+    name = quantity.symbol
     if quantity.order_form and (form == "order" or not quantity.exact):
         return Relation(name, quantity.order_sign, quantity.order_form)
     assert quantity.exact, "a quantity has a formula or an order"

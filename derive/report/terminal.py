@@ -19,7 +19,7 @@ def verdict_text(verdict: Verdict) -> str:
 
 def result_text(result: Result, steps: bool = False) -> str:
     """The first line reads like a compiler's message: `file:line: verdict: claim`."""
-    label = f"[{result.id}] " if result.id and result.id != result.where else ""
+    label = f"[{result.id}] " if result.where and not result.id.startswith(result.where) else ""
     headline = (result.where, verdict_text(result.verdict), label + statement(result))
     return "\n  ".join([": ".join(filter(None, headline)), *details(result, steps)])
 

@@ -48,7 +48,7 @@ class Context:
         """Add `name = EXPR` or `f(u) = EXPR`. A later definition of a name replaces the earlier."""
         context = self
         for each in definitions:
-            new = context._read_definition(each) if isinstance(each, str) else each
+            new = context.read_definition(each) if isinstance(each, str) else each
             context = replace(context, definitions={**context.definitions, new.name: new})
             context.expand(new.head)  # refuses a circular definition where it is made
         return context
@@ -135,7 +135,7 @@ class Context:
                 checked_size(Call(part.law.name, part.law.args))
         return read
 
-    def _read_definition(self, text: str) -> Definition:
+    def read_definition(self, text: str) -> Definition:
         head = re.match(r"[\s$]*([^\s$(=:]+)\s*(?:\(([^()=]*)\))?\s*:?=", text)
         vocabulary = self.vocabulary
         if head and head[2] is not None:

@@ -106,11 +106,11 @@ class _Breaker:
                 before, after = self.printer.operator(node)
                 return _around(before, self.operand(node.body), after)
             case Piecewise(cases):
-                rows = (
-                    [*self.pieces(value), rf"\text{{ if }} {self.printer(when)};" * bool(when)]
-                    for value, when in cases
-                )
-                return _around(r"\Bigl\{", [*filter(None, sum(rows, []))], r"\Bigr\}")
+                inside = []
+                for value, when in cases:
+                    said = rf"\text{{ if }} {self.printer(when)};" if when else r"\text{ otherwise}"
+                    inside += [*self.pieces(value), said]
+                return _around(r"\biggl\{", inside, r"\biggr\}")
         return [whole]
 
     def operand(self, node: Formula) -> list[str]:

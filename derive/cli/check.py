@@ -1,0 +1,126 @@
+"""`derive check`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from derive.cli import options
+from derive.errors import InputError
+
+if TYPE_CHECKING:
+    from derive.checking.result import Result
+    from derive.checking.workers import Pool
+    from derive.derivation.table import CheckedTable
+    from derive.documents.checker import Checker
+    from derive.language.claim import Claim
+    from derive.syntax.context import Context
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, metavar="CLAIM_OR_FILE...")
+@options.context_options
+@options.timeout_option(10, "Seconds for each claim.")
+@click.option(
+    "--strict", is_flag=True, help="Fail also on what is tested, unknown or needs context."
+)
+@click.option("--steps", is_flag=True, help="Show the proofs of claims in files too.")
+@click.option("--watch", is_flag=True, help="Check again whenever a file is saved.")
+@options.pool_options
+@options.html_option
+@options.json_option
+def check(
+    inputs: tuple[str, ...],
+    context: Context,
+    timeout: float,
+    strict: bool,
+    steps: bool,
+    watch: bool,
+    pool: Pool,
+    html: Path | None,
+    as_json: bool,
+) -> None:
+    """Prove or refute claims, tables and manuscripts.
+
+    An input is a claim, a claim file (.toml) or a manuscript (.tex, .md).
+
+    \b
+    Example:
+      derive check 'exp(x) <= 1 + x + x**2' --assume 'x <= 1'
+      derive check paper.tex --watch
+    """
+    from derive.documents.checker import Checker, files_read
+    from derive.report.listing import JsonListing, TextListing
+    from derive.report.output import require_writable, write_whole
+    from derive.report.progress import progress
+
+    sources = [_source(each, i, context) for i, each in enumerate(inputs, 1)]
+    paths = [each for each in sources if isinstance(each, Path)]
+    if watch and (as_json or not paths):
+        raise InputError("--watch needs a file, and does not go with --json")
+    if html:
+        require_writable(html, (each for path in paths for each in files_read(path)))
+    checker = Checker(pool, timeout, progress)
+
+    def run() -> int:
+        listing = JsonListing() if as_json else TextListing(steps or not paths)
+        kept = []
+        click.get_current_context().meta["answered"] = True
+        try:
+            for finding in _findings(sources, context, checker):
+                listing.add(finding)
+                kept += [finding] if html else []
+        finally:
+            listing.close()
+        if html:
+            from derive.report.html import check_page
+
+            write_whole(html, check_page(", ".join(path.name for path in paths), kept))
+        return listing.exit_status(strict)
+
+    if watch:
+        from derive.documents.watch import changes
+
+        for _ in changes(lambda: _watched(paths)):
+            run()
+            click.echo("watching for changes; Ctrl-C ends", err=True)
+    click.get_current_context().exit(run())
+
+
+def _watched(paths: list[Path]) -> Iterator[Path]:
+    from derive.documents.checker import files_read
+
+    for path in paths:
+        yield path
+        with suppress(InputError):  # a file that is saved half-edited is reported by the check
+            yield from files_read(path)
+
+
+def _source(text: str, number: int, context: Context) -> Claim | Path:
+    """No claim lacks a relation sign or a dollar, so whatever does is the name of a file."""
+    if os.path.exists(text) or (re.search(r"\.[A-Za-z]+$", text) and not re.search("[<>=$]", text)):
+        return Path(text)
+    return context.claim(text, id=f"claim-{number}")
+
+
+def _findings(
+    sources: list[Claim | Path], context: Context, checker: Checker
+) -> Iterator[Result | CheckedTable]:
+    from derive.checking.result import Result, Verdict
+
+    for are_files, group in groupby(sources, key=lambda each: isinstance(each, Path)):
+        members = list(group)
+        if not are_files:
+            yield from checker.claims([each for each in members if not isinstance(each, Path)])
+        for path in (each for each in members if isinstance(each, Path)):
+            try:
+                yield from checker.file(path, context)
+            except InputError as error:
+                yield Result(None, Verdict.INVALID, reason=str(error), id=str(path))

@@ -1,0 +1,71 @@
+"""The `derive` command: the engine's own commands, those of the papers, and the exit status."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from derive import __version__
+from derive.cli.audit import audit
+from derive.cli.check import check
+from derive.cli.options import answer
+from derive.cli.quantities import evaluate, order, solve
+from derive.cli.typeset import latex, table
+from derive.derivation.paper import papers
+from derive.errors import InputError, NoAnswer
+
+INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    """Looks for the papers' commands only if it has to: finding them takes time."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        for paper in papers().values():
+            for command in paper.commands:
+                self.commands.setdefault(command.name, command)
+        return super().list_commands(ctx)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.commands:
+            self.list_commands(ctx)
+        return super().get_command(ctx, cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        as_json = "--json" in ctx.args
+        try:
+            return super().invoke(ctx)
+        except (InputError, NoAnswer) as error:
+            bad_input = isinstance(error, InputError)
+            click.echo(f"{'error' if bad_input else 'no answer'}: {error}", err=True)
+            if as_json and not ctx.meta.get("answered"):
+                answer(True, {"error": str(error)})
+            ctx.exit(2 if bad_input else 1)
+        except KeyboardInterrupt:
+            click.echo("interrupted", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(
+    "derive",
+    cls=_Commands,
+    commands=[audit, check, evaluate, latex, order, solve, table],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="derive")
+def derive() -> None:
+    """A referee for bounds in learning theory and probability.
+
+    \b
+    Example:
+      derive check 'log(1 + x) >= x/(1 + x)' --assume 'x > -1'
+
+    Exit status: 0 done, 1 refuted or no answer, 2 bad input.
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console that has no Greek
+    derive()

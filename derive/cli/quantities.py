@@ -1,0 +1,98 @@
+"""`derive eval`, `derive solve` and `derive order`: each answers with one quantity."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from derive.cli import options
+
+if TYPE_CHECKING:
+    from derive.derivation.quantity import Quantity
+    from derive.syntax.context import Context
+
+
+@click.command("eval")
+@click.argument("expression", metavar="EXPR")
+@options.context_options
+@options.digits_option
+@options.timeout_option(30)
+@options.json_option
+def evaluate(expression: str, context: Context, digits: int, timeout: float, as_json: bool) -> None:
+    """A value with every digit certified.
+
+    \b
+    Example:
+      derive eval 'Integral(exp(-(x - 100)**2), (x, -oo, oo))' --digits 30
+      derive eval 'E[log(1 + exp(-X))]' --assume 'X ~ Normal(1, 1)'
+    """
+    from derive.checking.workers import Pool
+    from derive.derivation.requests import value_of
+    from derive.report.json import quantity_json
+
+    with Pool(1) as pool:
+        quantity = value_of(context.formula(expression), context, digits, timeout, pool)
+    options.answer(as_json, quantity_json(quantity), str(quantity.number))
+
+
+@click.command()
+@click.argument("claim")
+@click.option("--for", "name", required=True, metavar="NAME", help="The symbol to solve for.")
+@options.context_options
+@options.digits_option
+@options.timeout_option(30)
+@options.json_option
+def solve(
+    claim: str, name: str, context: Context, digits: int, timeout: float, as_json: bool
+) -> None:
+    """A closed-form condition on NAME that implies the claim.
+
+    \b
+    Example:
+      derive solve '2*exp(-2*n*eps**2) <= delta' --for n --assume 'eps > 0, 0 < delta < 1'
+    """
+    from derive.checking.workers import Pool
+    from derive.derivation.requests import threshold_of
+
+    with Pool(1) as pool:
+        _answer(threshold_of(context.claim(claim), name, digits, timeout, pool), as_json)
+
+
+@click.command()
+@click.argument("expression", metavar="EXPR")
+@options.context_options
+@options.timeout_option(30)
+@options.json_option
+def order(expression: str, context: Context, timeout: float, as_json: bool) -> None:
+    """The simplest expression of the same order.
+
+    \b
+    Example:
+      derive order '3*d*log(2*d) + sqrt(d) + 7' --assume 'd >= 2'
+    """
+    from derive.checking.workers import Pool
+    from derive.derivation.requests import order_of
+
+    with Pool(1) as pool:
+        _answer(order_of(context.formula(expression), context, timeout, pool), as_json)
+
+
+def _answer(quantity: Quantity, as_json: bool) -> None:
+    from derive.report.json import moves_json, quantity_json
+    from derive.report.terminal import derivation_text, quantity_text
+    from derive.syntax.plain import plain
+
+    derivation = quantity.derivation
+    assumed = [plain(each) for each in quantity.domain.statements]
+    fields = {
+        **quantity_json(quantity),
+        "sign": quantity.sign,
+        "assume": assumed,
+        "steps": moves_json(derivation),
+        "rests_on": list(derivation.rests_on),
+    }
+    assuming = [f"assuming {', '.join(assumed)}"] if assumed else []
+    options.answer(
+        as_json, fields, quantity_text(quantity), *assuming, "", derivation_text(derivation)
+    )

@@ -1,0 +1,184 @@
+"""`derive latex` and `derive table`: each answers with a LaTeX fragment."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from derive.cli import options
+from derive.derivation.paper import papers
+from derive.errors import InputError, NoAnswer, unknown
+
+if TYPE_CHECKING:
+    from derive.checking.workers import Pool
+    from derive.syntax.context import Context
+
+
+@click.command()
+@click.argument("expression", required=False, metavar="[EXPR]")
+@click.option("--model", metavar="MODEL", help="Write this model's theorem.")
+@click.option(
+    "--form",
+    type=click.Choice(["exact", "order", "value"]),
+    default="exact",
+    show_default=True,
+    help="With its constants, up to a constant, or as a certified number.",
+)
+@click.option("--steps", is_flag=True, help="Write the derivation, or a chain, as an align.")
+@click.option("--macro", metavar="NAME", help="Wrap the result in a \\newcommand.")
+@click.option("--notation", type=options.FILE, help="A TOML file whose [notation] is used.")
+@options.context_options
+@options.digits_option
+@options.output_option
+@options.json_option
+def latex(
+    expression: str | None,
+    model: str | None,
+    form: str,
+    steps: bool,
+    macro: str | None,
+    notation: Path | None,
+    context: Context,
+    digits: int,
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    """LaTeX for a formula, or for a model's theorem.
+
+    \b
+    Example:
+      derive latex 'sqrt(2*log(2/gamma)/n)' --macro radius --output radius.tex
+      derive latex --model logistic --form order
+    """
+    from derive.report import latex as fragments
+    from derive.report.output import require_writable
+
+    require_writable(output, (Path(each) for each in (model, notation) if each))
+    if expression is not None and model is None:
+        fragment = _formula(expression, context, form, steps, digits, notation)
+    elif model is not None and expression is None:
+        if form == "value" or notation:
+            raise InputError("--form value and --notation go with a formula, not with --model")
+        fragment = _theorem(model, context, form, steps)
+    else:
+        raise InputError("give either a formula or --model")
+    _deliver(fragments.macro(macro, fragment) if macro else fragment, output, as_json)
+
+
+@click.command()
+@click.argument("source", metavar="PAPER_OR_FILE")
+@click.option(
+    "--model", "models", multiple=True, metavar="MODEL", help="A column of a paper's table."
+)
+@options.context_options
+@options.timeout_option(10, "Seconds for each cell.")
+@options.pool_options
+@options.output_option
+@options.json_option
+def table(
+    source: str,
+    models: tuple[str, ...],
+    context: Context,
+    timeout: float,
+    pool: Pool,
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    """The corrected table of a paper or a claim file, in LaTeX.
+
+    \b
+    Example:
+      derive table gibbs --model spiked-sparse --model tensor-pca
+      derive table examples/privacy/table.toml --output table.tex
+    """
+    from derive.report.output import require_writable
+
+    tables = {name: paper.table for name, paper in papers().items() if paper.table}
+    if source in tables:
+        require_writable(output, map(Path, models))
+        fragment = tables[source](models, context)
+    elif not Path(source).suffix:
+        raise unknown("paper with a table", source, tables)
+    elif models:
+        raise InputError("--model chooses the columns of a paper's table, not of a file's")
+    else:
+        fragment = _corrected_tables(Path(source), context, timeout, pool, output)
+    _deliver(fragment, output, as_json)
+
+
+def _formula(
+    text: str, context: Context, form: str, steps: bool, digits: int, notation_file: Path | None
+) -> str:
+    from derive.checking.workers import shared_pool
+    from derive.derivation import requests
+    from derive.documents.toml_file import read_toml
+    from derive.report.latex import align, display, formula_lines, number_latex
+    from derive.syntax.latex import latex
+
+    notation = (
+        read_toml(notation_file, ("claim", "table", "model")).notation if notation_file else {}
+    )
+    if form == "value":
+        quantity = requests.value_of(context.formula(text), context, digits, 30, shared_pool())
+        return number_latex(str(quantity.value))
+    if form == "order":
+        quantity = requests.order_of(context.formula(text), context, 30, shared_pool())
+        assert quantity.order_form
+        return (
+            align(quantity.derivation, notation) if steps else latex(quantity.order_form, notation)
+        )
+    written = requests.as_written(text, context)
+    if not steps:
+        return latex(written, notation)
+    return (
+        display(written, notation)
+        if isinstance(written, tuple)
+        else formula_lines(written, notation)
+    )
+
+
+def _theorem(model: str, context: Context, form: str, steps: bool) -> str:
+    known = papers().values()
+    for paper in known:
+        if paper.theorem and (fragment := paper.theorem(model, context, form, steps)) is not None:
+            return fragment
+    raise unknown("model", model, (name for paper in known for name in paper.models))
+
+
+def _corrected_tables(
+    path: Path, context: Context, seconds: float, pool: Pool, output: Path | None
+) -> str:
+    from derive.checking.result import Result, Verdict
+    from derive.documents.checker import Checker
+    from derive.documents.claim_file import ClaimFile
+    from derive.report.output import require_writable
+    from derive.report.progress import progress
+    from derive.report.tables import table_latex
+
+    claim_file = ClaimFile.read(path, context)
+    require_writable(output, claim_file.files)
+    fragments = []
+    for each in claim_file.tables():
+        if isinstance(each, Result):
+            raise InputError(f"{each.where}: {each.reason}")
+        checked = Checker(pool, seconds, progress).table(each)
+        for cell in checked.cells.values():
+            if not cell.result and cell.right is None:
+                error = InputError if cell.result.verdict is Verdict.INVALID else NoAnswer
+                reason = cell.result.reason or "the right value was not found"
+                raise error(f"{cell.result.where}: [{cell.result.id}] {reason}")
+        fragments.append(table_latex(checked))
+    if not fragments:
+        raise InputError(f"{path}: the file has no [[table]]")
+    return "\n\n".join(fragments)
+
+
+def _deliver(fragment: str, output: Path | None, as_json: bool) -> None:
+    from derive.report.output import write_whole
+
+    if output:
+        write_whole(output, fragment + "\n")
+    if as_json or not output:
+        options.answer(as_json, {"latex": fragment}, fragment)

@@ -1,0 +1,80 @@
+"""Checking a file of any kind that derive reads."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from derive.checking.result import Result
+from derive.checking.workers import Lost, Pool, check_all
+from derive.derivation.table import Cell, CheckedCell, CheckedTable, Table
+from derive.documents.claim_file import ClaimFile
+from derive.errors import InputError
+from derive.language.claim import Claim
+from derive.syntax.context import Context
+
+MANUSCRIPTS = (".tex", ".md", ".markdown")
+Track = Callable[[Iterable[Any], int | None, str], Iterable[Any]]
+
+
+@dataclass(frozen=True, slots=True)
+class Checker:
+    """How claims are checked: by which workers, for how long, and who is told of the progress."""
+
+    pool: Pool
+    seconds: float = 10.0
+    track: Track = lambda items, total, label: items
+
+    def claims(self, claims: Sequence[Claim]) -> Iterator[Result]:
+        results = check_all(claims, self.seconds, self.pool)
+        yield from self.track(results, len(claims), "claims")
+
+    def file(self, path: Path, context: Context) -> Iterator[Result | CheckedTable]:
+        if path.suffix.lower() in MANUSCRIPTS:
+            from derive.documents.cache import cached
+            from derive.documents.manuscript import check_manuscript
+
+            yield from check_manuscript(path, context, cached(self.claims, path, self.seconds))
+            return
+        claim_file = _claim_file(path, context)
+        results = check_all(claim_file.claims(), self.seconds, self.pool)
+        yield from self.track(results, claim_file.claim_count, path.name)
+        for table in claim_file.tables():
+            yield table if isinstance(table, Result) else self.table(table)
+
+    def table(self, table: Table) -> CheckedTable:
+        cells = [each for each in table.cells() if isinstance(each, Cell)]
+        checked = {each.id: CheckedCell(each) for each in table.cells() if isinstance(each, Result)}
+        # A wrong cell is checked, evaluated, and checked again as corrected.
+        answers = self.pool.map(partial(_check_cell, self.seconds), cells, 3 * self.seconds)
+        for answer, cell in zip(self.track(answers, len(cells), table.id), cells, strict=True):
+            lost = isinstance(answer, Lost)
+            checked[cell.id] = CheckedCell(answer.result(cell.claim())) if lost else answer
+        return CheckedTable(table, checked)
+
+
+def files_read(path: Path) -> list[Path]:
+    """`path` and the files that it brings in."""
+    if path.suffix.lower() in MANUSCRIPTS:
+        from derive.documents.sources import files_of
+
+        return files_of(path)
+    return _claim_file(path, Context()).files
+
+
+def _claim_file(path: Path, context: Context) -> ClaimFile:
+    if path.suffix.lower() == ".toml" or not path.exists():
+        return ClaimFile.read(path, context)
+    advice = {
+        ".ipynb": "run a notebook with: pytest --derive",
+        **dict.fromkeys((".csv", ".tsv"), "name it as the 'file' of a [[table]] in a claim file"),
+    }
+    kinds = "expected a claim file (.toml) or a manuscript (.tex, .md)"
+    raise InputError(f"{path}: {advice.get(path.suffix.lower(), kinds)}")
+
+
+def _check_cell(seconds: float, cell: Cell) -> CheckedCell:
+    from derive.derivation.cell_check import check_cell  # only a worker needs the engine
+
+    return check_cell(cell, seconds)

@@ -1,0 +1,77 @@
+"""Claims and tables out of a TOML file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from derive.checking.result import Result, Verdict
+from derive.derivation.table import Table
+from derive.documents.files import text_of
+from derive.documents.table_section import read_table
+from derive.documents.toml_file import Section, read_toml
+from derive.errors import InputError, located
+from derive.language.claim import Claim
+from derive.syntax.context import Context
+
+
+@dataclass(frozen=True, slots=True)
+class ClaimFile:
+    """A bad entry becomes an `invalid` result, so that the others are still checked."""
+
+    path: Path
+    top: Section
+    context: Context
+
+    @staticmethod
+    def read(path: Path, context: Context) -> "ClaimFile":
+        top = read_toml(path, ("claim", "table"))
+        with located(str(path)):
+            if not top.sections("claim") + top.sections("table"):
+                raise InputError("the file has no [[claim]] and no [[table]]")
+        return ClaimFile(path, top, context)
+
+    @property
+    def claim_count(self) -> int:
+        return len(self.top.sections("claim"))
+
+    @property
+    def files(self) -> list[Path]:
+        named = (table.entries.get("file") for table in self.top.sections("table"))
+        return [self.path, *(self.path.parent / str(name) for name in named if name)]
+
+    def claims(self) -> Iterator[Claim | Result]:
+        for id, where, section in self._entries("claim"):
+            try:
+                context = section.allow(("id", "let", "assume", "fixed", "states")).context(
+                    self.context
+                )
+                yield context.claim(section.text("states"), id, where)
+            except InputError as error:
+                yield _invalid(error, id, where, section)
+
+    def tables(self) -> Iterator[Table | Result]:
+        taken = set()
+        for id, where, section in self._entries("table"):
+            try:
+                if id in taken:
+                    raise InputError(f"another table has the id '{id}'")
+                taken.add(id)
+                yield read_table(section, id, self.path, self.context, self.top.notation)
+            except InputError as error:
+                yield _invalid(error, id, where, section)
+
+    def _entries(self, kind: str) -> Iterator[tuple[str, str, Section]]:
+        sections = self.top.sections(kind)
+        opening = re.compile(rf"\s*\[\[\s*{kind}\s*\]\]")
+        source = enumerate(text_of(self.path).split("\n"), 1)
+        places = [f"{self.path}:{number}" for number, line in source if opening.match(line)]
+        if len(places) != len(sections):  # written inline; tomllib keeps no positions
+            places = [str(self.path)] * len(sections)
+        for number, (where, section) in enumerate(zip(places, sections, strict=True), 1):
+            yield str(section.entries.get("id", f"{kind}-{number}")), where, section
+
+
+def _invalid(error: InputError, id: str, where: str, section: Section) -> Result:
+    states = str(section.entries.get("states", ""))
+    return Result(None, Verdict.INVALID, reason=str(error), id=id, where=where, states=states)

@@ -1,0 +1,117 @@
+"""Claims and notebook cells as pytest's tests."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import pytest
+from click import unstyle
+
+from derive.checking.result import Result, Verdict
+from derive.checking.workers import shared_pool
+from derive.documents.checker import MANUSCRIPTS, Checker
+from derive.documents.files import text_of
+from derive.errors import InputError, needs_extra
+from derive.report.json import CLAIMS_MEDIA_TYPE
+from derive.report.terminal import result_text
+from derive.syntax.context import Context
+
+EXPECTS_REFUTED = "refuted"  # the tag of a cell that shows an error on purpose
+# In a folder, other TOML files and the parts of a manuscript are not tests.
+_MARKS = {".toml": r"\[\[\s*(claim|table)\s*\]\]", ".tex": r"\\documentclass"}
+
+
+def collector_for(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    suffix = path.suffix.lower()
+    if suffix == ".ipynb":
+        return NotebookFile.from_parent(parent, path=path)
+    if suffix not in (".toml", *MANUSCRIPTS):
+        return None
+    named = parent.session.isinitpath(path)
+    if named or re.search(_MARKS.get(suffix, "").encode(), path.read_bytes()):
+        return ClaimsFile.from_parent(parent, path=path)
+    return None
+
+
+class Test(pytest.Item):
+    def __init__(self, *, run: Callable[[], None], **node: Any) -> None:
+        super().__init__(**node)
+        self.run = run
+
+    def runtest(self) -> None:
+        try:
+            self.run()
+        except InputError as error:
+            pytest.fail(str(error), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class ClaimsFile(pytest.File):
+    """A claim file or a manuscript: one test for each claim, cell or step."""
+
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            findings = list(Checker(shared_pool()).file(self.path, Context()))
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        for finding in findings:
+            for result in [finding] if isinstance(finding, Result) else finding.results:
+                name = (result.id or result.where).replace(f"{self.path.parent}/", "")
+                yield Test.from_parent(self, name=name, run=partial(_judge, result))
+
+
+def _judge(result: Result) -> None:
+    if result.verdict in (Verdict.REFUTED, Verdict.INVALID):
+        pytest.fail(unstyle(result_text(result)), pytrace=False)
+    if result.verdict not in (Verdict.PROVED, Verdict.ASSUMED, Verdict.DEFINITION):
+        pytest.skip(f"{result.verdict}: {result.reason}")
+
+
+class NotebookFile(pytest.File):
+    """One test for each code cell. The notebook runs once, from the top, in a kernel of its own."""
+
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            with needs_extra("notebook", "testing a notebook"):
+                import nbformat
+            self.notebook = nbformat.reads(text_of(self.path), as_version=4)
+        except Exception as error:  # nbformat raises many kinds on a damaged file
+            raise self.CollectError(f"{self.path}: {error}") from None
+        for index, cell in enumerate(self.notebook.cells):
+            if cell.cell_type == "code":
+                name = f"cell-{index + 1}"
+                yield Test.from_parent(self, name=name, run=partial(self.judge, index))
+
+    @cached_property
+    def executed(self) -> Any:
+        from nbclient import NotebookClient
+
+        resources = {"metadata": {"path": str(self.path.parent)}}
+        return NotebookClient(self.notebook, allow_errors=True, resources=resources).execute()
+
+    def judge(self, index: int) -> None:
+        cell, place = self.executed.cells[index], f"{self.path.name}, cell {index + 1}"
+        if errors := list(_errors(cell.outputs)):
+            pytest.fail("\n".join([place, *errors]), pytrace=False)
+        shown = [out.data for out in cell.outputs if CLAIMS_MEDIA_TYPE in out.get("data", ())]
+        verdicts = {c["verdict"] for data in shown for c in data[CLAIMS_MEDIA_TYPE]["claims"]}
+        report = "\n".join([place, *(data["text/plain"] for data in shown)])
+        if EXPECTS_REFUTED in cell.metadata.get("tags", ()):
+            if Verdict.REFUTED not in verdicts:
+                pytest.fail(f"tagged '{EXPECTS_REFUTED}', but nothing is: {report}", pytrace=False)
+        elif Verdict.REFUTED in verdicts:
+            pytest.fail(report, pytrace=False)
+        elif undecided := sorted(verdicts - {Verdict.PROVED}):
+            pytest.skip(f"{place}: {', '.join(undecided)}")
+
+
+def _errors(outputs: Iterable[Any]) -> Iterator[str]:
+    for output in outputs:
+        if output.output_type == "error":
+            yield f"{output.ename}: {output.evalue}"
+        elif output.get("name") == "stderr" and output.text.startswith("UsageError"):
+            yield output.text  # how IPython reports bad input to a magic

@@ -1,0 +1,109 @@
+"""Self-contained HTML: whole pages, and the fragments that a notebook shows.
+
+The templates escape all text. Only LaTeX from our own printer is turned into markup.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from latex2mathml.converter import convert
+from markupsafe import Markup
+
+from derive.checking.result import Result
+from derive.derivation.audit import Audit
+from derive.derivation.quantity import Derivation, Quantity
+from derive.derivation.table import CheckedTable
+from derive.documents.proof_cell import CheckedProof
+from derive.report import audits, terminal
+from derive.report.json import step_lines
+from derive.report.plots import witness_plot
+from derive.report.tables import content_text
+from derive.syntax.latex import SIGNS, latex
+from derive.syntax.plain import plain
+
+MOST_PLOTS = 8
+MOST_TYPESET_PROOFS = 200  # in a longer report the proofs are plain text, which is much quicker
+
+
+def audit_page(papers: Sequence[Audit]) -> str:
+    parts = [(each.paper.title, audits.audit_summary(each), each.results) for each in papers]
+    return _page("Audit of " + ", ".join(each.paper.name for each in papers), parts, [])
+
+
+def check_page(title: str, findings: Sequence[Result | CheckedTable]) -> str:
+    tables = [each for each in findings if isinstance(each, CheckedTable)]
+    results = [
+        r for each in findings for r in ([each] if isinstance(each, Result) else each.results)
+    ]
+    summary = terminal.tally(Counter(result.verdict for result in results))
+    return _page("Report on " + (title or "claims"), [("", summary, results)], tables)
+
+
+def fragment(shown: object) -> str | None:
+    kinds = {
+        Result: "result", Quantity: "quantity", Derivation: "derivation",
+        CheckedTable: "table", CheckedProof: "proof", Audit: "audit",
+    }  # fmt: skip
+    if type(shown) not in kinds:
+        return None
+    return _render("fragment.html", kind=kinds[type(shown)], shown=shown, typeset_proofs=True)
+
+
+def _page(
+    title: str, parts: Sequence[tuple[str, str, Sequence[Result]]], tables: list[CheckedTable]
+) -> str:
+    counts = Counter(result.verdict for _, _, results in parts for result in results)
+    typeset_proofs = counts.total() <= MOST_TYPESET_PROOFS
+    return _render(
+        "page.html",
+        title=title,
+        parts=parts,
+        tables=tables,
+        counts=counts,
+        typeset_proofs=typeset_proofs,
+    )
+
+
+def _render(template: str, **values: Any) -> str:
+    drawn: list[str] = []
+
+    def plot(result: Result) -> str:
+        uri = witness_plot(result) if len(drawn) < MOST_PLOTS else ""
+        drawn.extend([uri] if uri else [])
+        return uri
+
+    return _templates().get_template(template).render(plot=plot, **values)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("derive.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "math": lambda node: _mathml(latex(node)),
+        "sign": lambda sign: _mathml(SIGNS[sign]),
+        "plain": plain,
+        "content": content_text,
+        "step_lines": step_lines,
+        "witness_text": terminal.witness_text,
+        "sides_text": terminal.sides_text,
+        "by_heading": audits.by_heading,
+        "trusted_by": audits.trusted_by,
+        "summary": audits.audit_summary,
+    }
+    return templates
+
+
+@lru_cache(4096)
+def _mathml(source: str) -> Markup:
+    markup = convert(rf"\displaystyle {source}".replace(r"\lvert", "|").replace(r"\rvert", "|"))
+    return Markup(re.sub(r' xmlns="[^"]*"', "", markup, count=1))

@@ -1,0 +1,84 @@
+"""The output of `derive check`, written as the results arrive, so that memory stays flat."""
+
+import json
+import sys
+from collections import Counter
+
+import click
+
+from derive.checking.result import Result, Verdict
+from derive.derivation.table import CheckedTable
+from derive.report.json import result_json
+from derive.report.tables import table_text
+from derive.report.terminal import result_text, tally
+
+OPEN = (Verdict.TESTED, Verdict.UNKNOWN, Verdict.NEEDS_CONTEXT)
+
+
+class Listing:
+    def __init__(self) -> None:
+        self.counts: Counter[Verdict] = Counter()
+
+    def add(self, finding: Result | CheckedTable) -> None:
+        for result in [finding] if isinstance(finding, Result) else finding.results:
+            if result.verdict is Verdict.INVALID:
+                label = "" if result.id in result.reason or not result.where else f"[{result.id}] "
+                parts = (result.where, "error", label + result.reason)
+                click.echo(": ".join(filter(None, parts)), err=True)
+            self.write(result, in_table=result is not finding)
+            self.counts[result.verdict] += 1
+
+    def write(self, result: Result, in_table: bool) -> None:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+    def exit_status(self, strict: bool) -> int:
+        if self.counts[Verdict.INVALID]:
+            return 2
+        failing = (Verdict.REFUTED, *(OPEN if strict else ()))
+        return int(any(self.counts[verdict] for verdict in failing))
+
+
+class JsonListing(Listing):
+    def __init__(self) -> None:
+        super().__init__()
+        click.echo('{"format": 1, "claims": [', nl=False)
+
+    def write(self, result: Result, in_table: bool) -> None:
+        click.echo(
+            "," * bool(self.counts.total()) + "\n" + json.dumps(result_json(result)), nl=False
+        )
+
+    def close(self) -> None:
+        click.echo("\n]}")
+
+
+class TextListing(Listing):
+    def __init__(self, steps: bool) -> None:
+        super().__init__()
+        self.steps = steps
+        self.skipped: Counter[str] = Counter()
+
+    def add(self, finding: Result | CheckedTable) -> None:
+        if isinstance(finding, CheckedTable):
+            _show(table_text(finding))
+        super().add(finding)
+
+    def write(self, result: Result, in_table: bool) -> None:
+        if result.verdict is Verdict.SKIPPED:
+            self.skipped[result.reason.partition(":")[0]] += 1
+        if result.verdict is not Verdict.INVALID and (self.steps or not (in_table and result)):
+            _show(result_text(result, self.steps))
+
+    def close(self) -> None:
+        if self.counts.total() > 1 or not (self.steps or self.counts[Verdict.INVALID]):
+            click.echo("\n" + (tally(self.counts) or "nothing to check"))
+        for reason, count in self.skipped.most_common(5):
+            click.echo(f"  {count} skipped: {reason}")
+
+
+def _show(text: str) -> None:
+    # A progress bar swaps sys.stdout, and click would keep writing to the old one.
+    click.echo(text, file=sys.stdout)

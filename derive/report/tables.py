@@ -1,0 +1,54 @@
+"""A checked table, with wrong cells marked or put right."""
+
+from derive.checking.result import Verdict
+from derive.derivation.table import CheckedCell, CheckedTable, Content, Entry, Printed
+from derive.errors import InputError
+from derive.language.formula import Symbol
+from derive.report.latex import Notation, escape, number_latex, tabular
+from derive.report.terminal import columns_text
+from derive.syntax.context import Context
+from derive.syntax.latex import latex
+from derive.syntax.plain import plain
+
+
+def content_text(content: Content) -> str:
+    return str(content) if isinstance(content, Printed) else plain(content)
+
+
+def table_text(checked: CheckedTable) -> str:
+    def marked(entry: Entry, cell: CheckedCell | None) -> str:
+        shown = entry.text if entry.content is None else content_text(entry.content)
+        if cell is None or cell.result:
+            return shown
+        if cell.right is None:
+            return f"{shown} [{cell.result.verdict}]"
+        return f"{shown} [wrong: {content_text(cell.right)}]"
+
+    rows = [[marked(*place) for place in row] for row in checked.rows()]
+    return f"table {checked.table.id}\n" + columns_text([checked.table.columns, *rows])
+
+
+def table_latex(checked: CheckedTable) -> str:
+    notation = checked.table.notation
+
+    def corrected(entry: Entry, cell: CheckedCell | None) -> str:
+        wrong = cell is not None and cell.result.verdict is Verdict.REFUTED
+        content = cell.right if cell and wrong else entry.content
+        return escape(entry.text) if content is None else f"${content_latex(content, notation)}$"
+
+    header = [_heading(column, notation) for column in checked.table.columns]
+    rows = [[corrected(*place) for place in row] for row in checked.rows()]
+    return tabular(header, rows, "r" * len(header))
+
+
+def content_latex(content: Content, notation: Notation = None) -> str:
+    return number_latex(str(content)) if isinstance(content, Printed) else latex(content, notation)
+
+
+def _heading(column: str, notation: Notation) -> str:
+    try:
+        read = Context().read(column)
+    except InputError:
+        return escape(column)
+    typeset = latex(read, notation) if isinstance(read, Symbol) else r"\mathit"
+    return escape(column) if typeset.startswith(r"\mathit") else f"${typeset}$"
