@@ -1,1 +1,22 @@
-"""An elementary concentration bound for Gibbs measures arising in statistical learning theory."""
+"""“An elementary concentration bound for Gibbs measures arising in statistical learning theory”.
+
+The public API is `models` and `requirements`. All else is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from theorems.gibbs import models
+    from theorems.gibbs.requirement import requirements
+
+__all__ = ["models", "requirements"]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use: every command loads this package to find the paper."""
+    if name == "models":
+        return import_module(f"{__name__}.models")
+    if name == "requirements":
+        return import_module(f"{__name__}.requirement").requirements
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,24 @@
+"""How a loss on the line becomes a risk on the parameter space."""
+
+from derive.derivation.argument import Cited
+
+GAUSSIAN_SMOOTHING = Cited(
+    "Gaussian integration by parts",
+    "Stein, Estimation of the mean of a multivariate normal distribution",
+    "For W standard normal, E[f(W + q)] has the derivative E[W*f(W + q)] in q. This is negative "
+    "if f is non-increasing and not constant.",
+)
+
+ANDERSON = Cited(
+    "Anderson's inequality",
+    "Anderson, The integral of a symmetric unimodal function over a symmetric convex set",
+    "If f is even and grows with abs(u), and the noise has a symmetric unimodal density, then "
+    "E[f(x + noise)] is even and grows with abs(x).",
+)
+
+LAYER_CAKE = Cited(
+    "The layer-cake formula, for the odds of failure under the Gibbs measure",
+    "Folland, Real Analysis, Section 6.4",
+    "If the odds are at most exp(G + 2*beta*Z), the probability is at most the mean of the "
+    "sigmoid of G + 2*beta*Z, which is an integral of the tail of Z.",
+)

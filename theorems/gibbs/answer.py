@@ -1,0 +1,85 @@
+"""What `derive bound` prints, for a person and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from derive.checking.folding import fold
+from derive.derivation.quantity import Derivation, Quantity
+from derive.language.formula import Formula, Moment, Ranged, Symbol
+from derive.language.laws import Law
+from derive.language.traversal import free_symbols, map_children
+from derive.report.json import moves_json, quantity_json
+from derive.report.terminal import derivation_text, quantity_text
+from derive.syntax.latex import latex
+from derive.syntax.plain import plain
+from theorems.gibbs.model import Model
+from theorems.gibbs.requirement import Requirements, distinct
+
+
+@dataclass(frozen=True)
+class Answer:
+    model: Model
+    quantities: Mapping[str, Quantity]
+
+    @staticmethod
+    def of(model: Model, digits: int, sharpest: bool) -> Answer:
+        from theorems.gibbs.best import best
+
+        needs = Requirements(model, digits)
+        return Answer(model, best(needs) if sharpest else needs.quantities)
+
+    @property
+    def derivation(self) -> Derivation:
+        return Derivation(
+            distinct(x for each in self.quantities.values() for x in each.derivation.moves)
+        )
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {
+            **{name: self._json(each) for name, each in self.quantities.items()},
+            "steps": moves_json(self.derivation),
+            "rests_on": list(self.derivation.rests_on),
+        }
+
+    def text(self, steps: bool) -> str:
+        shown = {name: quantity_text(_with_laws_noted(x)) for name, x in self.quantities.items()}
+        promise = "A draw is within t of the minimisers with probability at least 1 - gamma if"
+        parts = [
+            f"{self.model.name}. {promise}",
+            "\n".join((shown.pop("n"), shown.pop("beta"))),
+            "where",
+            "\n".join(shown.values()),
+        ]
+        if assumed := self.model.domain.statements:
+            parts.append(f"assuming  {', '.join(map(plain, assumed))}")
+        parts.append("\n".join(f"rests on  {fact}" for fact in self.derivation.rests_on))
+        return "\n\n".join([*parts, derivation_text(self.derivation)] if steps else parts)
+
+    def _json(self, quantity: Quantity) -> dict[str, Any]:
+        """A formula is written with integrals, so that it can be read without its laws."""
+        if not quantity.exact:
+            return quantity_json(quantity)
+        alone = as_integrals(quantity.exact, quantity.domain.law_of)
+        typeset = latex(quantity.exact, self.model.notation)
+        return quantity_json(quantity) | {"formula": plain(alone), "latex": typeset}
+
+
+def as_integrals(node: Formula, laws: Mapping[str, Law]) -> Formula:
+    if not isinstance(node, Moment) or node.operator != "E":
+        return map_children(node, lambda child: as_integrals(child, laws))
+    (body,) = node.args
+    for name in sorted(free_symbols(body) & laws.keys()):
+        body = Ranged(
+            "Integral", body * laws[name].density(Symbol(name)), name, *laws[name].support
+        )
+    return fold(body)
+
+
+def _with_laws_noted(quantity: Quantity) -> Quantity:
+    if not (laws := quantity.domain.laws):
+        return quantity
+    return replace(quantity, notes=(*quantity.notes, f"with {', '.join(map(plain, laws))}"))

@@ -1,0 +1,159 @@
+"""The sharpest form of Theorem 2.1, and the least n or beta that it certifies.
+
+Let Z be the uniform deviation, and G = beta (L r - alpha) - log(prior mass within r). The odds of
+failure under the Gibbs measure are at most exp(G + 2 beta Z). With s the sigmoid and
+p(y) = c1 exp(-c2 n y^2), the failure probability is therefore at most
+
+    s(G + 2 beta y0) + the integral over y >= y0 of 2 beta s'(G + 2 beta y) p(y),    y0 >= t0.
+
+This uses every deviation level at once, so gamma is not split. The search chooses r; whatever it
+chooses, the bound is enclosed in ball arithmetic.
+"""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+
+from flint import acb, arb, ctx, fmpq
+
+from derive.checking.result import Result, Step, Verdict
+from derive.derivation.quantity import Quantity
+from derive.errors import InputError, NoAnswer
+from derive.language.formula import Formula, formula, log
+from derive.syntax.plain import plain
+from theorems.cited.risks import LAYER_CAKE
+from theorems.gibbs.requirement import Requirements
+from theorems.gibbs.symbols import L, alpha, gamma
+from theorems.gibbs.values import least_integer
+
+BITS = 128
+NEGLIGIBLE = 40  # e to minus this power, beside 1
+BETA_DIGITS = 6
+
+
+def best(needs: Requirements) -> dict[str, Quantity]:
+    """The quantities, with n lowered at the lemma's beta or, if n is set, with beta lowered."""
+    model = needs.model
+    if {"n", "beta"} <= model.values.keys():
+        raise InputError("--best finds n or beta; set at most one of them")
+    if not needs.n.number or not needs.beta.number:
+        unset = sorted(model.parameters - model.numbers.keys() - model.formulas.keys())
+        raise InputError(f"--best needs a number for every parameter; set {', '.join(unset)}")
+    assert needs.least_n and needs.beta.exact
+    with ctx.workprec(BITS + needs.least_n.bit_length()):
+        bound = Bound(needs)
+        if "n" in model.values:
+            n = needs.numbers.ball(model.values["n"])
+            beta = bound.least_beta(n)
+            chosen = {"n": model.values["n"], "beta": formula(beta)}
+        else:
+            chosen = {"beta": model.values.get("beta", needs.beta.exact)}
+            chosen["n"] = formula(bound.least_n(needs.numbers.ball(chosen["beta"])))
+    lowered = "beta" if "n" in model.values else "n"
+    quantities = needs.quantities | needs.condition_3(chosen["n"])
+    for name in {lowered, *model.values} & chosen.keys():
+        old, number = quantities[name], needs.numbers.value(chosen[name])
+        notes = (f"The lemma asks for {old.value}.",)
+        quantities[name] = replace(old, sign="==", exact=chosen[name], number=number, notes=notes)
+    derivation = quantities[lowered].derivation.then("take the sharpest form", LAYER_CAKE.result)
+    derivation = derivation.then(f"lower {lowered}", _certificate(chosen, bound.radius))
+    return quantities | {lowered: replace(quantities[lowered], derivation=derivation)}
+
+
+class Bound:
+    """The bound of a model whose parameters are all set. It works at the ambient precision."""
+
+    def __init__(self, needs: Requirements) -> None:
+        self.needs, self.ball = needs, needs.numbers.ball
+        self.alpha, self.L, self.gamma = map(self.ball, (alpha, L, gamma))
+        constants = needs.model.constants
+        self.c1, self.c2, self.t0, self.mass = (
+            x.exact or formula(0)
+            for x in (constants.c1, constants.c2, constants.t0, constants.prior_mass)
+        )
+        self.radius, self.entropy = arb(0), arb.pos_inf()
+
+    def tune(self, beta: arb) -> None:
+        """Choose the r that makes G least at this beta, by golden section on log(r)."""
+        largest = float((self.alpha / self.L).log())  # beyond it, G is positive
+
+        def radius(exponent: float) -> arb:
+            return arb(exponent).exp().mid()
+
+        def cost(exponent: float) -> arb:
+            r = radius(exponent)
+            total = beta * self.L * r - self.ball(log(self.mass), {"r": r})
+            return total.mid() if total.is_finite() else arb.pos_inf()
+
+        low, high, golden = largest - NEGLIGIBLE, largest, (math.sqrt(5) - 1) / 2
+        while high - low > 1e-5:
+            left, right = high - golden * (high - low), low + golden * (high - low)
+            low, high = (low, right) if cost(left) < cost(right) else (left, high)
+        self.radius = radius(low)
+        self.entropy = -self.ball(log(self.mass), {"r": self.radius})
+
+    def failure(self, n: arb, beta: arb) -> arb:
+        """An upper bound on the failure probability, at the radius last tuned."""
+        if not self.needs.numbers.holds(self.needs.valid_n, {"n": n}):
+            return arb(1)
+        c1, c2, t0 = (self.ball(each, {"n": n}) for each in (self.c1, self.c2, self.t0))
+        G = (beta * (self.L * self.radius - self.alpha) + self.entropy).upper()
+        level = t0.max((c1.log().max(0).upper() / (c2 * n)).sqrt())  # below it, p says nothing
+        # In x = G + 2 beta y. A deviation beyond alpha, or far beyond x = 0, counts as a failure.
+        start = (G + 2 * beta * level).max(self.gamma.log() - NEGLIGIBLE).upper()
+        end = (G + 2 * beta * self.alpha).min(NEGLIGIBLE).lower()
+        if not start < end:
+            return arb(1)
+
+        def tail(x: acb) -> acb:
+            y = (x - G) / (2 * beta)
+            return c1 * (-c2 * n * y * y).exp()
+
+        def density(x: acb, _: bool) -> acb:
+            # Meromorphic, so Arb needs no check of analyticity.
+            return tail(x) / (2 + 2 * x.cosh()) / self.gamma
+
+        tolerance = arb(2) ** -50
+        middle = acb.integral(density, start, end, rel_tol=tolerance, abs_tol=tolerance).real
+        return _sigmoid(start) + self.gamma * middle + tail(acb(end)).real * _sigmoid(-end)
+
+    def suffice(self, n: arb, beta: arb) -> bool:
+        return bool(self.failure(n, beta) <= self.gamma)
+
+    def least_n(self, beta: arb) -> int:
+        assert self.needs.least_n
+        self.tune(beta)
+        if not _sigmoid(beta * (self.L * self.radius - self.alpha) + self.entropy) < self.gamma:
+            raise NoAnswer("at this beta the theorem certifies no sample size; raise beta")
+        return least_integer(lambda n: self.suffice(arb(n), beta), self.needs.least_n)
+
+    def least_beta(self, n: arb) -> Fraction:
+        """Rounded up. The radius is tuned to beta, and beta to the radius, in turn."""
+        assert self.needs.beta.exact
+        beta = self.ball(self.needs.beta.exact).mid()
+        for _ in range(NEGLIGIBLE):
+            self.tune(beta)
+            if self.suffice(n, beta):
+                break
+            beta *= 4
+        else:
+            raise NoAnswer("at this n the theorem certifies no beta; raise n")
+        while True:
+            unit = Fraction(10) ** (math.floor(float(beta.log()) / math.log(10)) + 1 - BETA_DIGITS)
+            scale = arb(fmpq(unit.numerator, unit.denominator))
+            guess = int((beta / scale).mid().ceil().fmpq())
+            units = least_integer(lambda m: self.suffice(n, m * scale), guess)  # noqa: B023
+            if units >= guess - 1:
+                return units * unit
+            self.tune(beta := units * scale)
+
+
+def _sigmoid(x: arb) -> arb:
+    return 1 / (1 + (-x).exp())
+
+
+def _certificate(chosen: dict[str, Formula], radius: arb) -> Result:
+    at = f"n = {plain(chosen['n'])}, this beta and r = {radius.str(6, radius=False)}"
+    why = Step("Enclose the bound, with its integral, in ball arithmetic.")
+    states = f"at {at}, the bound on the failure probability is at most gamma"
+    return Result(None, Verdict.PROVED, "ball arithmetic", (why,), states=states)

@@ -1,0 +1,104 @@
+"""What Theorem 2.1 needs to know of a learning problem."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Self
+
+from derive.derivation.quantity import Derivation, Move, Quantity
+from derive.language.claim import Domain, Statement
+from derive.language.formula import Condition, Formula, Symbol, Term, formula
+from derive.language.traversal import substitute, walk
+from derive.syntax.context import Context
+from theorems.cited.deviations import Tail
+from theorems.gibbs.moves import cite, step, substituted
+from theorems.gibbs.symbols import n
+
+if TYPE_CHECKING:
+    from flint import arb
+
+NAMES = ("alpha", "L", "prior_mass", "c1", "c2", "t0")
+Typeset = Callable[[Formula], str]
+
+
+@dataclass(frozen=True, slots=True)
+class Constants:
+    alpha: Quantity  # at most the excess risk of a point farther than t from the minimisers
+    L: Quantity  # Condition 2: the risk is L-Lipschitz
+    prior_mass: Quantity  # at most the prior mass within r of the minimisers
+    # Condition 3: Pr(sup |R_n - R| >= y) <= c1 exp(-c2 n y^2) for y >= t0, at each n of its domain.
+    c1: Quantity
+    c2: Quantity
+    t0: Quantity
+    facts: Condition = ()  # what else is known of the symbol alpha
+    cutoff: Formula | None = None  # the radius of the ball on which the prior is conditioned
+    enclose_L: Callable[[], arb] | None = None  # where L is a supremum, a quick way to its value
+
+    @property
+    def by_name(self) -> dict[str, Quantity]:
+        return {name: getattr(self, name) for name in NAMES}
+
+
+class Problem(ABC):
+    """A parameter space with its prior, a data law and a loss."""
+
+    @property
+    @abstractmethod
+    def assumptions(self) -> tuple[Statement, ...]:
+        """The range of the parameters."""
+
+    @property
+    def formulas(self) -> tuple[Formula, ...]:
+        """What may bring in parameters that `assumptions` do not name."""
+        return ()
+
+    def at(self, values: Mapping[str, Formula]) -> Self:
+        """The same problem, given the parameters on which the shape of its derivation depends."""
+        return self
+
+    @abstractmethod
+    def constants(self, domain: Domain) -> Constants:
+        """Derive them, checking each hypothesis on the way."""
+
+    @abstractmethod
+    def setting(self, latex: Typeset) -> str:
+        """The sentences that open its theorem, in LaTeX."""
+
+
+def derived(name: str, exact: Term, domain: Domain, *moves: Move) -> Quantity:
+    return Quantity(name, exact=formula(exact), domain=domain, derivation=Derivation(moves))
+
+
+def condition_3(
+    tail: Tail,
+    at: Mapping[str, Term],
+    domain: Domain,
+    *because: Move,
+    share: Fraction = Fraction(1, 2),
+) -> tuple[Quantity, Quantity, Quantity]:
+    """c1, c2 and t0 from a tail bound with an offset, which takes at most `share` of each y."""
+    offset, factor, rate = map(Context().formula, (tail.offset, tail.factor, tail.rate))
+    hypotheses = Context.of(tail.cited.hypotheses).domain.relations
+    domain = domain.assuming(n >= 1, *(each for each in hypotheses if n in walk(each)))
+    moves = [*because, cite("bound the tail of the uniform deviation", tail.cited, domain, at)]
+    if offset != formula(0):
+        y, m = Symbol("y"), Symbol("m")
+        beyond = Domain().assuming(m >= 0, share * y >= m)
+        action = f"absorb the offset m = {tail.offset} into the rate"
+        moves.append(step(action, beyond, (y - m) ** 2 >= formula((1 - share) ** 2) * y**2))
+        offset, rate = formula(1 / share) * offset, formula((1 - share) ** 2) * rate
+
+    def constant(name: str, template: Formula) -> Quantity:
+        exact, tidying = substituted(f"simplify {name}", template, at, domain)
+        return derived(name, exact, domain, *moves, *tidying)
+
+    return constant("c1", factor), constant("c2", rate), constant("t0", offset)
+
+
+def specialised(quantity: Quantity, values: Mapping[str, Formula]) -> Quantity:
+    assert quantity.exact
+    exact, domain = substitute(quantity.exact, values), quantity.domain.substitute(values)
+    return replace(quantity, exact=exact, domain=domain)

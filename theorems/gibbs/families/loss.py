@@ -1,0 +1,155 @@
+"""What can be proved of a loss on the line: monotone, bounded, Lipschitz, convex."""
+
+import math
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+
+from derive.algebra.asymptotics import limit_at_infinity
+from derive.algebra.derivative import NotSmooth, derivative
+from derive.checking.folding import fold
+from derive.derivation.quantity import Move
+from derive.errors import InputError, NoAnswer
+from derive.language.claim import Domain
+from derive.language.formula import INFINITY, Formula, Relation, equal, formula
+from derive.language.traversal import free_symbols, substitute
+from derive.numerics.balls import infinite_sign
+from derive.syntax.plain import plain
+from theorems.gibbs.families.pieces import Piece, sample_of, size, smooth_pieces, zeros
+from theorems.gibbs.moves import about, attempt, failed, hypothesis
+from theorems.gibbs.symbols import u
+from theorems.gibbs.tidy import tidy
+
+CONCENTRATES = "the loss is bounded or Lipschitz"
+GRID = [Fraction(i, 64) for i in range(1, 64)]
+
+
+class Loss:
+    """A loss on [start, oo) that is meant to rise (`direction` 1) or to fall (-1) there."""
+
+    def __init__(self, body: Formula, domain: Domain, start: Formula, direction: int) -> None:
+        self.body, self.direction = body, direction
+        self.domain = about(domain, body)
+        self.sample = sample_of(self.domain, body)
+        self.pieces = smooth_pieces(Piece(body, start, INFINITY), self.sample)
+
+    @cached_property
+    def _continuity(self) -> list[Move] | None:
+        """Pieces that agree with the loss on closed intervals leave no room for a jump."""
+        moves = [
+            attempt("the loss is smooth on a piece", self._on(*x.closure), equal(self.body, x.body))
+            for x in self.pieces
+        ]
+        return _all_of(moves)
+
+    def monotone(self, says: str) -> list[Move]:
+        """That the loss moves one way, and is not constant. `says` names the hypothesis."""
+        moves = list(self._continuity or self._jumps(says))
+        for piece in self.pieces:
+            if u.name in free_symbols(piece.body):
+                moves.append(hypothesis(says, self._on(*piece.inside), self._steepness(piece) >= 0))
+        first, last = self._end(self.pieces[0], -1), self._end(self.pieces[-1], 1)
+        if not infinite_sign(first) and not infinite_sign(last):
+            moving = first < last if self.direction > 0 else first > last
+            moves.append(hypothesis("the loss is not constant", self.domain, moving))
+        return moves
+
+    @cached_property
+    def range(self) -> Formula | None:
+        """The supremum less the infimum of a monotone loss, or None if that is infinite."""
+        start = self.pieces[0]
+        first = self._end(start, -1) if infinite_sign(start.low) else self._value(start.low)
+        last = self._end(self.pieces[-1], 1)
+        if infinite_sign(first) or infinite_sign(last):
+            return None
+        return tidy(last - first if self.direction > 0 else first - last, self.domain)
+
+    @cached_property
+    def lipschitz(self) -> tuple[Formula, list[Move]] | None:
+        """A Lipschitz constant of a monotone loss, with its proof, or None if it has none."""
+        slopes = [Piece(self._steepness(x), x.low, x.high) for x in self.pieces]
+        slopes = [each for each in slopes if each.body != formula(0)]
+        if not self._continuity or not (steepest := self._steepest(slopes)):
+            return None
+        says = f"the loss is Lipschitz with the constant {plain(steepest)}"
+        return steepest, [hypothesis(says, self._on(*x.inside), x.body <= steepest) for x in slopes]
+
+    def convexity(self) -> list[Move] | None:
+        """The proof that a continuous, rising loss is convex, if there is one."""
+        slopes = [Piece(self._steepness(x), x.low, x.high) for x in self.pieces]
+        says = "the loss is convex"
+        moves = [
+            attempt(says, self._on(*x.inside), derivative(x.body, u.name) >= 0) for x in slopes
+        ]
+        moves += [
+            attempt(says, self.domain, a.at(a.high) <= b.at(b.low)) for a, b in pairwise(slopes)
+        ]
+        return _all_of(moves)
+
+    def unbounded_and_steep(self) -> InputError:
+        cause = "its slope is unbounded" if self._continuity else "it jumps"
+        return failed(
+            CONCENTRATES,
+            f"{plain(self.body)} is unbounded and {cause}, so no cited result gives Condition 3",
+        )
+
+    def _on(self, *relations: Relation) -> Domain:
+        return self.domain.assuming(*relations)
+
+    def _value(self, point: Formula) -> Formula:
+        """The loss at a cut, written with a piece if the loss is continuous."""
+        if self._continuity:
+            return next(piece.at(point) for piece in self.pieces if piece.low == point)
+        return substitute(self.body, {u.name: point})
+
+    def _steepness(self, piece: Piece) -> Formula:
+        try:
+            slope = derivative(piece.body, u.name)
+        except NotSmooth:
+            raise NoAnswer(f"cannot differentiate the loss {plain(piece.body)}") from None
+        return fold(slope if self.direction > 0 else -slope)
+
+    def _jumps(self, says: str) -> list[Move]:
+        moves = [
+            hypothesis(
+                "the loss is defined everywhere", self._on(*x.inside), equal(self.body, x.body)
+            )
+            for x in self.pieces
+        ]
+        steps = [(x.at(x.high), self._value(x.high)) for x in self.pieces[:-1]]
+        steps += [
+            (self._value(x.low), x.at(x.low)) for x in self.pieces if not infinite_sign(x.low)
+        ]
+        rises = (a <= b if self.direction > 0 else a >= b for a, b in steps)
+        return moves + [hypothesis(says, self.domain, each) for each in rises]
+
+    def _end(self, piece: Piece, side: int) -> Formula:
+        """The limit of the piece at its low end (-1) or its high end (1)."""
+        end = piece.high if side > 0 else piece.low
+        if not infinite_sign(end):
+            return tidy(piece.at(end), self.domain)
+        limit = limit_at_infinity(
+            piece.at(u if side > 0 else -u), u.name, lambda x: bool(attempt("", self.domain, x))
+        )
+        if limit is None:
+            raise NoAnswer(
+                f"cannot find the limit of {plain(piece.body)} as u tends to {plain(end)}"
+            )
+        return limit
+
+    def _steepest(self, slopes: list[Piece]) -> Formula | None:
+        """A proposal: the largest value at an end or a turning point, or else one from a grid."""
+        candidates = [self._end(piece, side) for piece in slopes for side in (-1, 1)]
+        if any(infinite_sign(x) or math.isnan(size(x, self.sample)) for x in candidates):
+            return None
+        for piece in slopes:
+            peak = max(size(piece.at(piece.point(share)), self.sample) for share in GRID)
+            if peak > max(size(x, self.sample) for x in candidates) * (1 + 1e-9):
+                bend = Piece(derivative(piece.body, u.name), piece.low, piece.high)
+                turns = [tidy(piece.at(x), self.domain) for x in zeros(bend, self.sample)]
+                candidates += turns or [formula(Fraction(f"{peak * 1.02:.3g}"))]
+        return max(candidates, key=lambda x: size(x, self.sample))
+
+
+def _all_of(moves: list[Move | None]) -> list[Move] | None:
+    return list(filter(None, moves)) if all(moves) else None

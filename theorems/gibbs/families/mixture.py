@@ -1,0 +1,97 @@
+"""Section 3 for any loss of the margin: a mixture of two Gaussians, and a direction to find.
+
+The labels are signs Y, the features are Y Z with Z ~ N(theta_0, I), and the prior is uniform on
+the unit sphere. At the overlap q with theta_0, the margin is W + q.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Self
+
+from derive.checking.result import Result, Step, Verdict
+from derive.language.claim import Domain, Statement
+from derive.language.formula import INFINITY, PI, Formula, Moment, Ranged, formula, sqrt
+from derive.language.traversal import free_symbols, substitute
+from derive.syntax.plain import plain
+from theorems.cited import deviations
+from theorems.cited.risks import GAUSSIAN_SMOOTHING
+from theorems.gibbs.conditions import Constants, Problem, Typeset, condition_3, derived
+from theorems.gibbs.moves import cite
+from theorems.gibbs.priors import CAP_MASS, Sphere
+from theorems.gibbs.symbols import DIMENSION, STANDARD_NORMAL, W, alpha, q, t, u
+
+
+@dataclass(frozen=True)
+class Mixture(Problem):
+    loss: Formula  # of the margin u
+
+    @property
+    def assumptions(self) -> tuple[Statement, ...]:
+        return (*DIMENSION, t > 0, t <= 2)
+
+    @property
+    def formulas(self) -> tuple[Formula, ...]:
+        return (self._loss_at(formula(0)),)
+
+    def at(self, values: Mapping[str, Formula]) -> Self:
+        return replace(self, loss=substitute(self.loss, values))
+
+    def risk(self, overlap: Formula) -> Formula:
+        return Moment("E", (self._loss_at(W + overlap),))
+
+    def constants(self, domain: Domain) -> Constants:
+        from theorems.gibbs.families.loss import Loss  # it needs SymPy
+
+        loss = Loss(self.loss, domain, -INFINITY, direction=-1)
+        falls = loss.monotone("the risk grows with distance (the loss never rises with the margin)")
+        # Either kind of loss has a finite risk, as the margin is normal.
+        if loss.lipschitz:
+            K, steep = loss.lipschitz
+            spread, slope = K, K
+            share = Fraction(3, 4)  # a small t0 matters more than a large c2 once d is large
+            tail = condition_3(deviations.LIPSCHITZ_MARGIN, {"K": K}, domain, *steep, share=share)
+        elif loss.range:
+            spread, slope, steep = loss.range / 2, loss.range / sqrt(2 * PI), []
+            tail = condition_3(deviations.BOUNDED, {"b": loss.range}, domain)
+        else:
+            raise loss.unbounded_and_steep()
+        smoothing = cite("the only minimiser is theta_0, at the overlap 1", GAUSSIAN_SMOOTHING)
+        excess = Moment("E", (self._loss_at(W + 1 - t**2 / 2) - self._loss_at(W + 1),))
+        random = domain.assuming(STANDARD_NORMAL)
+        constants = Constants(
+            derived("alpha", excess, random, *falls, smoothing),
+            derived("L", slope, domain, *steep, smoothing),
+            derived("prior_mass", CAP_MASS, domain),
+            *tail,
+            facts=(alpha <= 2 * slope,),  # Condition 2, across the whole sphere
+        )
+        return constants if free_symbols(*self.formulas) else self._sharpened(constants, spread)
+
+    def _sharpened(self, constants: Constants, spread: Formula) -> Constants:
+        """With the risk's own slope for L, in place of the loss's."""
+        from theorems.gibbs.families.slope import Slope, derivative_of_risk
+
+        slope, L = Slope(self.loss, spread), constants.L
+        if slope.is_tangent:
+            along_sphere = -sqrt(1 - q**2) * derivative_of_risk(self.loss, 1)
+            least: Formula = Ranged("Sup", along_sphere, q.name, formula(-1), formula(1))
+            L = replace(L, domain=constants.alpha.domain)
+        else:
+            least = formula(slope.upper_bound)
+        says = f"no chord of the sphere has a slope above {plain(least)}"
+        why = Step("Enclose the Taylor series of the risk on a grid of overlaps, with its tail.")
+        proved = Result(None, Verdict.PROVED, "ball arithmetic", (why,), states=says)
+        L = replace(L, exact=least, derivation=L.derivation.then("bound the slope", proved))
+        return replace(constants, L=L, enclose_L=slope.enclose if slope.is_tangent else None)
+
+    def setting(self, latex: Typeset) -> str:
+        return (
+            rf"Let $\theta_0 \in {Sphere.latex}$, and observe $n$ independent pairs $(Y Z, Y)$, "
+            r"where $Y$ is a uniform sign and $Z \sim \mathcal{N}(\theta_0, I)$. Take the uniform "
+            r"prior on the sphere and, at the margin $u = \langle Z, \theta \rangle$, the loss "
+            rf"\[ {latex(self.loss)}. \] Let $A^* = \{{\theta_0\}}$."
+        )
+
+    def _loss_at(self, margin: Formula) -> Formula:
+        return substitute(self.loss, {u.name: margin})

@@ -1,0 +1,141 @@
+"""Section 5: a spike of rank one in Gaussian noise. The loss is minus the correlation with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from derive.derivation.quantity import Quantity
+from derive.language.claim import Domain, Membership, Statement
+from derive.language.defined import rational
+from derive.language.formula import Derivative, Formula, call, equal, formula, sqrt, symbols
+from derive.language.traversal import substitute
+from theorems.cited import deviations
+from theorems.gibbs.conditions import Constants, Problem, Typeset, condition_3, derived
+from theorems.gibbs.moves import about, hypothesis, step, substituted
+from theorems.gibbs.priors import CAP_MASS, Lattice, Sphere
+from theorems.gibbs.symbols import DIMENSION, q, signal, t
+from theorems.gibbs.tidy import tidy
+
+j, p, s, s0, a, b = symbols("j p s s_0 a b")
+
+
+@dataclass(frozen=True)
+class SpikedMatrix(Problem):
+    """A = lambda theta_0 theta_0^T + W, with W symmetric: variance 1, and 2 on the diagonal."""
+
+    space: Sphere | Lattice
+
+    @property
+    def assumptions(self) -> tuple[Statement, ...]:
+        reach = self.space.assumptions if isinstance(self.space, Lattice) else (t < sqrt(2),)
+        return (*DIMENSION, signal > 0, t > 0, *reach)
+
+    def risk(self, overlap: Formula) -> Formula:
+        return -signal * overlap**2
+
+    def constants(self, domain: Domain) -> Constants:
+        space, norm = self.space, self.space.squared_norm
+        if isinstance(space, Lattice):
+            share = (1 + space.is_symmetric) / space.size
+            mass, counting = substituted("count the minimisers", share, {}, domain)
+            at = {"size": space.size, "variance": 2 * norm**2}
+            tail = condition_3(deviations.FINITELY_MANY, at, domain)
+        else:
+            mass, counting = CAP_MASS, ()
+            tail = condition_3(deviations.SYMMETRIC_MATRIX, {}, domain)
+        prior_mass = derived("prior_mass", mass, domain, *counting)
+        return Constants(self._alpha(domain), self._lipschitz(domain), prior_mass, *tail)
+
+    def _alpha(self, domain: Domain) -> Quantity:
+        """At squared distance s from the nearer minimiser, the overlap is |theta|^2 - s/2."""
+        norm = self.space.squared_norm
+        excess = self.risk(norm - s / 2) - self.risk(norm)
+        on = about(domain, excess).assuming(s0 > 0, s0 <= s, s <= 2 * norm)
+        moves = [
+            hypothesis("the risk grows with distance", on, excess >= substitute(excess, {"s": s0}))
+        ]
+        if isinstance(self.space, Lattice):
+            spacing, fewest = self.space.spacing, call("floor", t**2 / self.space.spacing) + 1
+            beyond = Domain().assuming(Membership(j.name, "Integers"), t > 0, spacing * j > t**2)
+            moves.append(step("find the nearest points beyond t", beyond, j >= fewest))
+            nearest = spacing * fewest
+            factored = tidy(signal * spacing * j * (norm - spacing * j / 4), domain)
+            alpha = substitute(factored, {j.name: fewest})
+        else:
+            nearest, alpha = t**2, signal * t**2 * (norm - t**2 / 4)
+        there = equal(substitute(excess, {s.name: nearest}), alpha)
+        moves.append(step("take the excess risk there", Domain(), there))
+        return derived("alpha", alpha, domain, *moves)
+
+    def _lipschitz(self, domain: Domain) -> Quantity:
+        """Points of the unit sphere with the overlaps p and q are at least a chord apart."""
+        chord = (p - q) ** 2 + (a - b) ** 2
+        circle = Domain().assuming(signal > 0, equal(p**2 + a**2, 1), equal(q**2 + b**2, 1))
+        slope = (self.risk(p) - self.risk(q)) ** 2 <= signal**2 * chord
+        unit = hypothesis("the risk is Lipschitz on the unit sphere", circle, slope)
+        scaled = signal * sqrt(self.space.squared_norm) ** 3
+        L, scaling = substituted("scale to the radius of the space", scaled, {}, domain)
+        return derived("L", L, domain, unit, *scaling)
+
+    def setting(self, latex: Typeset) -> str:
+        symmetric = isinstance(self.space, Sphere) or self.space.is_symmetric
+        minimisers = r"\pm \theta_0" if symmetric else r"\theta_0"
+        return (
+            rf"Let $\theta_0 \in \Theta = {self.space.latex}$, and observe $n$ independent copies "
+            rf"of $A = {latex(signal)} \theta_0 \theta_0^\top + W$, where $W$ is symmetric with "
+            r"independent centred normal entries of variance $1$, or $2$ on the diagonal. Take the "
+            r"loss $-\theta^\top A \theta$ and the uniform prior on $\Theta$, and let "
+            rf"$A^* = \{{{minimisers}\}}$."
+        )
+
+
+@dataclass(frozen=True)
+class SpikedTensor(Problem):
+    """A = lambda theta_0^(x order) + W on the unit sphere, with independent standard normal W."""
+
+    order: Formula
+
+    @property
+    def is_odd(self) -> bool:
+        """Whether -theta_0 is known not to be a second minimiser."""
+        return (order := rational(self.order)) is not None and order % 2 == 1
+
+    @property
+    def assumptions(self) -> tuple[Statement, ...]:
+        order = Domain().assuming(Membership("k", "Integers")).substitute({"k": self.order})
+        reach = t < 2 if self.is_odd else t < sqrt(2)
+        return (*DIMENSION, *order.statements, self.order >= 1, signal > 0, t > 0, reach)
+
+    def at(self, values: Mapping[str, Formula]) -> Self:
+        return type(self)(substitute(self.order, values))
+
+    def risk(self, overlap: Formula) -> Formula:
+        return -signal * overlap**self.order
+
+    def constants(self, domain: Domain) -> Constants:
+        # An even power makes the risk even, and the distance is then to the nearer minimiser.
+        overlaps = about(domain, self.risk(q)).assuming(q > -1 if self.is_odd else q > 0, q < 1)
+        slope = Derivative(self.risk(q), q.name, q)
+        L = self.order * signal
+        grows = hypothesis("the risk grows with distance", overlaps, slope <= 0)
+        steepest = hypothesis("the risk is Lipschitz in the overlap", overlaps, slope >= -L)
+        alpha = signal * (1 - (1 - t**2 / 2) ** self.order)
+        there = equal(self.risk(1 - t**2 / 2) - self.risk(formula(1)), alpha)
+        excess = step("take the excess risk at distance t", about(domain, there), there)
+        tail = condition_3(deviations.TENSOR, {"k": self.order}, domain)
+        return Constants(
+            derived("alpha", alpha, domain, grows, excess),
+            derived("L", L, domain, steepest),
+            derived("prior_mass", CAP_MASS, domain),
+            *tail,
+        )
+
+    def setting(self, latex: Typeset) -> str:
+        power = rf"^{{\otimes {latex(self.order)}}}"
+        return (
+            rf"Let $\theta_0 \in {Sphere.latex}$, and observe $n$ independent copies of "
+            rf"$A = {latex(signal)} \theta_0{power} + W$, where $W$ has independent standard "
+            rf"normal entries. Take the loss $-\langle A, \theta{power} \rangle$ and the uniform "
+            r"prior on the sphere. Let $A^*$ be $\{\theta_0\}$ for a tensor of odd order, and "
+            r"$\{\pm \theta_0\}$ for one of even order."
+        )

@@ -1,0 +1,147 @@
+"""A learning problem, with what its user assumes of the parameters and sets them to."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from derive.checking.prover import unsatisfiable
+from derive.errors import InputError, unknown
+from derive.language.claim import Domain, Statement
+from derive.language.definitions import Definition
+from derive.language.formula import Formula, Relation
+from derive.language.traversal import free_symbols, substitute
+from derive.numerics.compare import holds
+from derive.syntax.context import Context
+from derive.syntax.plain import plain
+from theorems.gibbs.conditions import NAMES, Constants, Problem, derived, specialised
+from theorems.gibbs.moves import trust
+from theorems.gibbs.symbols import alpha, beta, gamma, n, r
+
+# What may be set besides the parameters: the sample size, the inverse temperature, the radius at
+# which the prior mass is shown, and the model's own constants.
+CHOICES = {n.name: n >= 1, beta.name: beta > 0, r.name: r > 0}
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    problem: Problem
+    assumptions: tuple[Statement, ...] = ()
+    values: Mapping[str, Formula] = field(default_factory=dict)
+    fixed: frozenset[str] = frozenset()  # the constant of an order form may depend on these
+    notation: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        said = Domain().assuming(*self.problem.assumptions).symbols
+        return (said | free_symbols(*self.problem.formulas) | {gamma.name}) - CHOICES.keys()
+
+    def at(self, **values: Any) -> Model:
+        """The model with these values: numbers, formulas as text, or SymPy expressions."""
+        definitions = (Definition(name, (), _read(value)) for name, value in values.items())
+        return self.within(Context().let(*definitions))
+
+    def within(self, context: Context) -> Model:
+        """The model under a user's --assume, --let, --set and --fixed."""
+        known = self.parameters | {*NAMES, *CHOICES}
+        mentioned = free_symbols(*(each.body for each in context.definitions.values()))
+        mentioned |= free_symbols(*self.values.values())
+        for name in (*context.values, *sorted(context.fixed)):
+            if name not in known | mentioned:
+                raise unknown("parameter", name, known)
+        earlier = (Definition(name, (), value) for name, value in self.values.items())
+        merged = Context().let(*earlier, *context.definitions.values())
+        calls = Context(definitions={k: x for k, x in context.definitions.items() if x.parameters})
+        said = (calls.expand(x) if isinstance(x, Relation) else x for x in context.statements)
+        model = replace(
+            self,
+            assumptions=(*self.assumptions, *said),
+            values=merged.values,
+            fixed=self.fixed | context.fixed,
+        )
+        model._refuse_bad_values()
+        return model
+
+    @cached_property
+    def numbers(self) -> dict[str, Formula]:
+        """The parameters that have numerical values. These go in last, after the algebra."""
+        settings = self._settings.items()
+        return {name: value for name, value in settings if not free_symbols(value)}
+
+    @cached_property
+    def general_domain(self) -> Domain:
+        """The range of the parameters, before `numbers` go in."""
+        return self._range.substitute(self.formulas)
+
+    @cached_property
+    def domain(self) -> Domain:
+        return without_facts(self.general_domain.substitute(self.numbers))
+
+    @cached_property
+    def formulas(self) -> dict[str, Formula]:
+        """The parameters that are set to formulas in others, such as gamma = exp(-d)."""
+        return {name: x for name, x in self._settings.items() if name not in self.numbers}
+
+    @cached_property
+    def general(self) -> Constants:
+        """The constants before `numbers` go in, with the user's overrides."""
+        shaping = free_symbols(*self.problem.formulas) & self._settings.keys()
+        domain = without_facts(self._range.substitute({x: self.values[x] for x in shaping}))
+        constants = self.problem.at(self._settings).constants(domain)
+        changes: dict[str, Any] = {
+            name: specialised(each, self.formulas) for name, each in constants.by_name.items()
+        }
+        for name in (each for each in NAMES if each in self.values):
+            move = trust(
+                f"override {name}", f"set by the user: {name} = {plain(self.values[name])}"
+            )
+            changes[name] = derived(name, self.values[name], self.general_domain, move)
+        facts = () if alpha.name in self.values else constants.facts
+        return replace(
+            constants,
+            **changes,
+            facts=tuple(substitute(fact, self.formulas) for fact in facts),
+            enclose_L=None if "L" in self.values else constants.enclose_L,
+        )
+
+    @cached_property
+    def constants(self) -> Constants:
+        changes: dict[str, Any] = {
+            name: specialised(each, self.numbers) for name, each in self.general.by_name.items()
+        }
+        return replace(self.general, **changes)
+
+    @property
+    def _settings(self) -> dict[str, Formula]:
+        return {name: x for name, x in self.values.items() if name not in (*NAMES, *CHOICES)}
+
+    @cached_property
+    def _range(self) -> Domain:
+        own = self.problem.at(self._settings).assumptions
+        return Domain().assuming(*own, *self.assumptions, gamma > 0, gamma < 1)
+
+    def _refuse_bad_values(self) -> None:
+        own = Domain().assuming(*self.problem.at(self._settings).assumptions, *CHOICES.values())
+        for statement in own.assuming(*self._range.statements).statements:
+            said = Domain().assuming(statement)
+            for relation in said.substitute(self.values).relations:
+                if not free_symbols(relation) and holds(relation) is not True:
+                    given = (f"{x} = {plain(self.values[x])}" for x in sorted(said.symbols))
+                    raise InputError(
+                        f"the model needs {plain(statement)}, which fails"
+                        + f" at {', '.join(given)}" * bool(said.symbols)
+                    )
+        if (self.formulas or self.assumptions) and unsatisfiable(self.domain, seconds=0.2):
+            raise InputError(f"no parameters satisfy {plain(self.domain.relations)}")
+
+
+def without_facts(domain: Domain) -> Domain:
+    """Less the relations between numbers, which were checked when those were set."""
+    return replace(domain, relations=tuple(filter(free_symbols, domain.relations)))
+
+
+def _read(value: Any) -> Formula:
+    return value if isinstance(value, Formula) else Context().formula(str(value))

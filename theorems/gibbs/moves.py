@@ -1,0 +1,102 @@
+"""The kinds of step that the derivations are made of. Each goes through the checker."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+
+from derive.checking.checker import decide
+from derive.checking.result import Result, Verdict
+from derive.derivation.argument import Argument, Cited, Gap
+from derive.derivation.quantity import Move
+from derive.errors import InputError, NoAnswer
+from derive.language.claim import Claim, Domain
+from derive.language.formula import Formula, Relation, Term, equal
+from derive.language.traversal import free_symbols, substitute
+from derive.report.terminal import witness_text
+from derive.syntax.context import Context
+from derive.syntax.plain import plain
+from theorems.gibbs.tidy import tidy
+
+SECONDS = 5.0
+
+
+def about(domain: Domain, *nodes: Formula | Relation) -> Domain:
+    """The assumptions that speak only of the symbols of `nodes`."""
+    names = free_symbols(*nodes)
+    return Domain(
+        tuple(each for each in domain.relations if free_symbols(each) <= names),
+        domain.integers & names,
+        laws=tuple(each for each in domain.laws if each.name in names),
+        fixed=domain.fixed & names,
+    )
+
+
+@cache
+def verdict_on(claim: Claim) -> Result:
+    return decide(claim, SECONDS, repair=False)
+
+
+def attempt(action: str, domain: Domain, *links: Relation) -> Move | None:
+    """The move, if `links` are proved on the whole of `domain`."""
+    result = verdict_on(Claim(links, domain))
+    return Move(action, result) if result and not result.side_conditions else None
+
+
+def hypothesis(says: str, domain: Domain, *links: Relation) -> Move:
+    """Check what the theorem needs of a model. If it fails, the error names it."""
+    if move := attempt(says, domain, *links):
+        return move
+    result = verdict_on(Claim(links, domain))
+    if result.witness:
+        raise failed(
+            says, f"{plain(result.witness.fails)} is false at {witness_text(result.witness)}"
+        )
+    if result:
+        raise failed(says, f"it needs {plain(result.side_conditions)}")
+    raise NoAnswer(f"cannot show that {says}: {plain(links)} is {result.verdict}")
+
+
+def failed(says: str, reason: str) -> InputError:
+    return InputError(f"the hypothesis that {says} fails: {reason}")
+
+
+def step(action: str, domain: Domain, *links: Relation) -> Move:
+    """A step that is expected to hold. One that is merely tested says so in what it rests on."""
+    result = verdict_on(Claim(links, domain))
+    if result.verdict is Verdict.TESTED:
+        result = replace(result, rests_on=(f"tested, not proved: {plain(links)}",))
+    elif not result:
+        raise NoAnswer(f"cannot {action}: {plain(links)} is {result.verdict}")
+    return Move(action, result)
+
+
+def substituted(
+    action: str, template: Formula, values: Mapping[str, Term], domain: Domain
+) -> tuple[Formula, tuple[Move, ...]]:
+    """`template` at `values`, tidied, and the check that tidying changed nothing."""
+    written = substitute(template, values)
+    if (tidied := tidy(written, domain)) == written:
+        return written, ()
+    return tidied, (step(action, about(domain, written), equal(written, tidied)),)
+
+
+def cite(
+    action: str, cited: Cited, domain: Domain | None = None, at: Mapping[str, Term] | None = None
+) -> Move:
+    """Take `cited` on trust at the given values, once its hypotheses follow from `domain`."""
+    domain, at = domain or Domain(), at or {}
+    try:
+        proof = Argument(Context(domain.statements))
+        for each in Context.of(cited.hypotheses).domain.substitute(at).relations:
+            proof.have(cited.name, each)
+    except Gap as gap:
+        raise NoAnswer(f"cannot {action}: {gap}") from None
+    result = cited.result
+    if result.claim:
+        links = tuple(substitute(link, at) for link in result.claim.links)
+        result = replace(result, claim=Claim(links, domain), states="")
+    return Move(action, result)
+
+
+def trust(action: str, fact: str) -> Move:
+    return Move(action, Result(None, Verdict.ASSUMED, "given", rests_on=(fact,), states=fact))

@@ -1,0 +1,80 @@
+"""What the paper registers with derive. Every command imports this, so the work is imported late."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from derive.cli import options
+from derive.derivation.paper import Entry, Paper
+
+if TYPE_CHECKING:
+    from derive.syntax.context import Context
+
+MODELS = (
+    "logistic",
+    "tukey",
+    "spiked-spherical",
+    "spiked-rademacher",
+    "spiked-sparse",
+    "tensor-pca",
+)
+
+
+@click.command(epilog=f"The built-in models are {', '.join(MODELS)}.")
+@click.argument("model")
+@click.option("--best", is_flag=True, help="Lower n, or beta if n is set, by the sharpest form.")
+@click.option("--steps", is_flag=True, help="Show the derivation.")
+@options.context_options
+@options.digits_option
+@options.json_option
+def bound(
+    model: str, best: bool, steps: bool, context: Context, digits: int, as_json: bool
+) -> None:
+    """The sample size and inverse temperature that a Gibbs model requires.
+
+    MODEL is a built-in name or a .toml file.
+
+    \b
+    Example:
+      derive bound logistic --set d=100 --set t=1/2 --set gamma=0.01
+    """
+    from theorems.gibbs.answer import Answer
+    from theorems.gibbs.models import named
+
+    answer = Answer.of(named(model).within(context), digits, best)
+    options.answer(as_json, answer.fields, answer.text(steps))
+
+
+def _audit() -> Iterable[Entry]:
+    from theorems.gibbs.printed import entries
+
+    return entries()
+
+
+def _table(names: Sequence[str], context: Context) -> str:
+    from theorems.gibbs.table import table
+
+    return table(names, context)
+
+
+def _theorem(name: str, context: Context, form: str, steps: bool) -> str | None:
+    if name not in MODELS and not name.lower().endswith(".toml"):
+        return None
+    from theorems.gibbs.models import named
+    from theorems.gibbs.statement import theorem
+
+    return theorem(named(name).within(context), form, steps)
+
+
+paper = Paper(
+    "gibbs",
+    "An elementary concentration bound for Gibbs measures arising in statistical learning theory",
+    _audit,
+    commands=(bound,),
+    table=_table,
+    theorem=_theorem,
+    models=MODELS,
+)

@@ -1,0 +1,219 @@
+"""What a model requires of n and beta, in four forms: formula, order, LaTeX and number."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from flint import ctx
+
+from derive.derivation.quantity import Derivation, Move, Quantity
+from derive.errors import InputError, NoAnswer
+from derive.language.claim import Domain
+from derive.language.formula import Condition, Formula, equal, formula
+from derive.language.traversal import free_symbols, substitute
+from derive.numerics.value import Value
+from derive.syntax.plain import plain
+from theorems.gibbs import symbols, thresholds
+from theorems.gibbs.model import Model, without_facts
+from theorems.gibbs.moves import about, trust
+from theorems.gibbs.thresholds import RADIUS, Threshold
+from theorems.gibbs.values import Numbers, is_closed_form, least_integer
+
+LEMMA = "Lemma 6.1 as corrected, whose proof `derive audit gibbs` checks"
+
+
+def requirements(model: Model, digits: int = 15) -> Requirements:
+    """The sample size and inverse temperature that put a draw within t of the minimisers."""
+    return Requirements(model, digits)
+
+
+@dataclass(frozen=True)
+class Requirements:
+    """Each quantity is derived when it is first asked for. The failure probability is gamma."""
+
+    model: Model
+    digits: int = 15
+
+    def at(self, **values: Any) -> Requirements:
+        return replace(self, model=self.model.at(**values))
+
+    @cached_property
+    def alpha(self) -> Quantity:
+        return replace(self.model.constants.alpha, number=self.numbers.value(symbols.alpha))
+
+    @cached_property
+    def L(self) -> Quantity:
+        return replace(self.model.constants.L, number=self.numbers.value(symbols.L))
+
+    @cached_property
+    def prior_mass(self) -> Quantity:
+        """Its value is at the radius that is set, or else at the one that the lemma takes."""
+        return self._valued(
+            self.model.constants.prior_mass, "r", self.model.values.get("r", RADIUS)
+        )
+
+    def condition_3(self, n: Formula | None = None) -> dict[str, Quantity]:
+        """c1, c2 and t0. Their values are at `n`, or the n that is set, or else the least one."""
+        n = n or self.model.values.get("n") or formula(self.least_n or symbols.n)
+        constants = self.model.constants.by_name
+        return {name: self._valued(constants[name], "n", n) for name in ("c1", "c2", "t0")}
+
+    @cached_property
+    def n(self) -> Quantity:
+        least = None if self.least_n is None else Value(str(self.least_n))
+        try:
+            return replace(self._with_order(self.sample_size, self._for_n), number=least)
+        except NoAnswer as error:
+            if least is None:
+                raise
+            return Quantity("n", ">=", number=least, notes=(f"No formula: {error}.",))
+
+    @cached_property
+    def beta(self) -> Quantity:
+        self._refuse_impossible_constants()
+        number = self.numbers.value(self._for_beta.exact)
+        return replace(self._with_order(self.temperature, self._for_beta), number=number)
+
+    @cached_property
+    def sample_size(self) -> Quantity:
+        """`n` without its order form and its number, which take longer."""
+        return self._explicit("n", self._for_n, ("alpha", "c1", "c2", "t0"))
+
+    @cached_property
+    def temperature(self) -> Quantity:
+        """`beta` without its order form and its number."""
+        return self._explicit("beta", self._for_beta, ("alpha", "L", "prior_mass"))
+
+    @property
+    def quantities(self) -> dict[str, Quantity]:
+        risk = {"alpha": self.alpha, "L": self.L, "prior_mass": self.prior_mass}
+        return risk | self.condition_3() | {"n": self.n, "beta": self.beta}
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        return Numbers(self.model, self.digits)
+
+    @cached_property
+    def valid_n(self) -> Condition:
+        """The sample sizes for which Condition 3 is known."""
+        return tuple(x for x in self.model.general.t0.domain.relations if "n" in free_symbols(x))
+
+    @cached_property
+    def least_n(self) -> int | None:
+        conditions = (*self.valid_n, *thresholds.sample_conditions(self.model.general))
+        sides = (side for each in conditions for side in (each.left, each.right))
+        if not self.numbers.can_evaluate(*sides, given="n"):
+            return None
+        self._refuse_impossible_constants()
+        for each in conditions:
+            if "n" not in free_symbols(each) and not self.numbers.holds((each,)):
+                raise NoAnswer(
+                    f"the lemma needs alpha >= 4*t0, but {plain(each)} fails for every n"
+                )
+        return least_integer(
+            lambda size: self.numbers.holds(conditions, {"n": size}), self._guess()
+        )
+
+    def _guess(self) -> int:
+        try:
+            threshold = self._for_n.exact
+        except NoAnswer:
+            return 1
+        with ctx.workprec(128):
+            size = self.numbers.ball(threshold)
+            return max(1, int(size.upper().ceil().fmpq())) if size < 2**4000 else 1
+
+    @cached_property
+    def _closed(self) -> dict[str, Formula]:
+        both = (self.model.general.alpha, self.model.general.L)
+        return {x.name: x.exact for x in both if x.exact and is_closed_form(x.exact)}
+
+    @cached_property
+    def _domain(self) -> Domain:
+        """With alpha, and L too if it has no closed form, as positive symbols."""
+        L_is_positive = () if "L" in self._closed else (symbols.L > 0,)
+        facts = self.model.general.facts
+        return self.model.general_domain.assuming(symbols.alpha > 0, *L_is_positive, *facts)
+
+    @cached_property
+    def _for_n(self) -> Threshold:
+        return thresholds.sample_size(self.model.general, self._domain)
+
+    @cached_property
+    def _for_beta(self) -> Threshold:
+        return thresholds.temperature(self.model.general, self._domain, self._closed)
+
+    def _valued(self, quantity: Quantity, name: str, choice: Formula) -> Quantity:
+        assert quantity.exact
+        self._refuse_impossible_constants()
+        number = self.numbers.value(substitute(quantity.exact, {name: choice}))
+        depends = number and name in free_symbols(quantity.exact)
+        notes = (f"The value is at {name} = {plain(choice)}.",) if depends else ()
+        return replace(quantity, number=number, notes=notes)
+
+    def _refuse_impossible_constants(self) -> None:
+        """A user's constants can be anything."""
+        at = {name: each.exact for name, each in self.model.general.by_name.items() if each.exact}
+        mass = substitute(at["prior_mass"], {"r": RADIUS})
+        ranges = {
+            "alpha > 0": symbols.alpha > 0,
+            "L > 0": symbols.L > 0,
+            "c1 > 0": at["c1"] > 0,
+            "c2 > 0": at["c2"] > 0,
+            "t0 >= 0": at["t0"] >= 0,
+            "prior_mass > 0": mass > 0,
+            "prior_mass <= 1": mass <= 1,
+        }
+        for said, relation in ranges.items():
+            if self.numbers.can_evaluate(relation.left) and not self.numbers.holds((relation,)):
+                written = plain(self.numbers.written_out(relation.left))
+                raise InputError(f"the theorem needs {said}, but it is {written}")
+
+    def _explicit(self, name: str, threshold: Threshold, uses: tuple[str, ...]) -> Quantity:
+        constants = self.model.general.by_name
+        before = (move for each in uses for move in constants[each].derivation.moves)
+        moves = (*before, trust("apply the corrected lemma", LEMMA), *threshold.moves)
+        exact = self.numbers.written_out(threshold.exact)
+        domain = without_facts(threshold.domain.substitute(self.model.numbers))
+        return Quantity(name, ">=", exact, domain=domain, derivation=Derivation(distinct(moves)))
+
+    def _with_order(self, quantity: Quantity, threshold: Threshold) -> Quantity:
+        """Constants are dropped from the numerator, and alpha stays as a factor."""
+        from derive.derivation.order import order_of
+
+        # With every parameter set, the order in the parameters says more than 1/alpha would.
+        numbers = {} if self.model.parameters <= self.model.numbers.keys() else self.model.numbers
+        held = self.model.fixed | numbers.keys()
+        held |= {name for name in ("alpha", "L") if self._depends_only_on(name, held)}
+        numerator = substitute(threshold.elementary, self._closed)
+        domain = replace(threshold.domain, fixed=frozenset(held))
+        try:
+            numerator, moves = thresholds.in_elementary_terms(numerator, domain)
+            found = order_of(numerator, about(domain, numerator))
+            order, moves = found.order_form or numerator, (*moves, *found.derivation.moves)
+        except NoAnswer:
+            order, moves = numerator, ()
+        form = order / threshold.scale
+        if "alpha" in self._closed:
+            domain = domain.assuming(equal(symbols.alpha, self._closed["alpha"]))
+        return replace(
+            quantity,
+            order_form=substitute(form, numbers),
+            domain=without_facts(domain.substitute(numbers)),
+            derivation=Derivation((*quantity.derivation.moves, *moves)),
+        )
+
+    def _depends_only_on(self, name: str, held: frozenset[str]) -> bool:
+        quantity = self.model.general.by_name[name]
+        assert quantity.exact
+        laws = quantity.domain.law_of
+        parameters = (arg for law in laws.values() for arg in law.args)
+        return free_symbols(quantity.exact, *parameters) - laws.keys() <= held
+
+
+def distinct(moves: Iterable[Move]) -> tuple[Move, ...]:
+    """Quantities share moves. Each is listed once, where it is first made."""
+    return tuple({(x.action, x.result.claim, x.result.states): x for x in moves}.values())

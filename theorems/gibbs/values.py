@@ -1,0 +1,114 @@
+"""The values of a model's formulas. An integral that several of them share is computed once."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import cached_property, partial
+
+from flint import arb, ctx
+
+from derive.errors import NoAnswer
+from derive.language.formula import Condition, Formula, Moment, Ranged, Relation
+from derive.language.traversal import free_symbols, substitute, walk
+from derive.numerics.balls import bounds, enclose
+from derive.numerics.compare import holds
+from derive.numerics.evaluate import certified, evaluate
+from derive.numerics.intervals import Interval
+from derive.numerics.value import Value
+from derive.syntax.plain import plain
+from theorems.gibbs.model import Model
+
+Point = Mapping[str, Fraction | int | arb]
+SECONDS = 30.0
+MOST_BITS = 4096
+
+
+def is_closed_form(formula: Formula) -> bool:
+    return not any(isinstance(node, Moment | Ranged) for node in walk(formula))
+
+
+class Numbers:
+    """In a formula, `alpha` and `L` stand for the model's."""
+
+    def __init__(self, model: Model, digits: int) -> None:
+        self.model, self.digits = model, digits
+        self._known: dict[str, tuple[int, Interval]] = {}
+
+    def written_out(self, formula: Formula) -> Formula:
+        """With the parameters' values, and with alpha and L where they have closed forms."""
+        return substitute(formula, {**self.model.numbers, **self._closed})
+
+    def can_evaluate(self, *formulas: Formula, given: str = "") -> bool:
+        names = free_symbols(*map(self.written_out, formulas))
+        return names <= {*self._integrals, given}
+
+    def value(self, formula: Formula) -> Value | None:
+        if not self.can_evaluate(formula):
+            return None
+        if not free_symbols(written := self.written_out(formula)):
+            return evaluate(written, digits=self.digits)
+        return certified(lambda: bounds(written, self._at(written)), self.digits, SECONDS)
+
+    def ball(self, formula: Formula, at: Point = {}) -> arb:
+        """At the ambient precision."""
+        written = self.written_out(formula)
+        return enclose(written, {**self._at(written), **at})
+
+    def holds(self, condition: Condition, at: Point = {}) -> bool:
+        return all(self._holds(relation, at) for relation in condition)
+
+    def _holds(self, relation: Relation, at: Point) -> bool:
+        sides = self.written_out(relation.left), self.written_out(relation.right)
+        written, bits = Relation(sides[0], relation.sign, sides[1]), 64
+        while bits <= MOST_BITS:
+            with ctx.workprec(bits):
+                integrals = self._at(*sides)
+            truth = holds(written, {**integrals, **at}, bits=2 * bits if integrals else MOST_BITS)
+            if truth is not None:
+                return truth
+            if not integrals:
+                break
+            bits *= 2
+        raise NoAnswer(f"cannot tell whether {plain(written)}")
+
+    @cached_property
+    def _closed(self) -> dict[str, Formula]:
+        both = (self.model.constants.alpha, self.model.constants.L)
+        return {x.name: x.exact for x in both if x.exact and is_closed_form(x.exact)}
+
+    @cached_property
+    def _integrals(self) -> dict[str, Callable[[], Interval]]:
+        """For each that has no closed form and no parameter left, how to enclose it."""
+        constants, found = self.model.constants, dict[str, Callable[[], Interval]]()
+        for each in (constants.alpha, constants.L):
+            exact, laws = each.exact, each.domain.law_of
+            assert exact
+            parameters = (arg for law in laws.values() for arg in law.args)
+            if each.name not in self._closed and free_symbols(exact, *parameters) <= laws.keys():
+                found[each.name] = partial(bounds, exact, laws=laws, seconds=SECONDS)
+        if quick := constants.enclose_L:
+            found["L"] = lambda: Interval.of(quick())
+        return found
+
+    def _at(self, *formulas: Formula) -> dict[str, Interval]:
+        names = free_symbols(*formulas) & self._integrals.keys()
+        for name in names:
+            if name not in self._known or self._known[name][0] < ctx.prec:
+                bits = ctx.prec + 32  # so that the next request is likely to be met already
+                with ctx.workprec(bits):
+                    self._known[name] = bits, self._integrals[name]()
+        return {name: self._known[name][1] for name in names}
+
+
+def least_integer(suffices: Callable[[int], bool], guess: int) -> int:
+    """A positive integer that suffices, while the one before it does not. It starts at `guess`."""
+    low, high, stride = guess - 1, guess, 1
+    while not suffices(high):
+        if high.bit_length() > MOST_BITS // 4 + guess.bit_length():
+            raise NoAnswer("no value, however large, was found to suffice")
+        low, high, stride = high, high + stride, 4 * stride
+    while low > 0 and suffices(low):
+        low, high, stride = max(0, low - stride), low, 4 * stride
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if suffices(middle) else (middle, high)
+    return high
