@@ -1,6 +1,7 @@
 """From a claim to its verdict: the one road that every claim takes."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from derive.checking.goal import Budget
@@ -19,12 +20,13 @@ def decide(claim: Claim, seconds: float = 10.0, repair: bool = True) -> Result:
     With `repair`, a refuted claim comes with a proved one near it, if one is found.
     """
     started, budget = time.process_time(), Budget(seconds)
-    result = _of_chain(claim, budget)
+    result = decide_links(claim, budget)
     if repair and result.witness:
         from derive.checking.repair import repaired
 
-        mended = repaired(claim, result.witness, min(_REPAIR_SECONDS, budget.left / 2))
-        result = replace(result, repair=mended)
+        with suppress(Exception):  # a fault here must not cost the refutation
+            spare = Budget(min(_REPAIR_SECONDS, budget.left / 2))
+            result = replace(result, repair=repaired(claim, result, spare))
     return replace(
         result,
         claim=claim,
@@ -35,7 +37,8 @@ def decide(claim: Claim, seconds: float = 10.0, repair: bool = True) -> Result:
     )
 
 
-def _of_chain(claim: Claim, budget: Budget) -> Result:
+def decide_links(claim: Claim, budget: Budget) -> Result:
+    """A chain is as strong as its weakest link."""
     inquiries = [Inquiry(Claim((link,), claim.domain)) for link in claim.links]
     # Every link gets a glance first, so that a hard one does not hide a false one after it.
     for inquiry in inquiries:

@@ -31,10 +31,10 @@ _SHRINK_SECONDS = 2.0
 class PointSearch:
     """The same claim gives the same points in the same order. Each call goes on from the last."""
 
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, also: frozenset[str] = frozenset()) -> None:
         (self.link,) = claim.links
         self.claim, self.domain = claim, claim.domain
-        self.names = sorted(claim.symbols - self.domain.law_of.keys())
+        self.names = sorted((claim.symbols | also) - self.domain.law_of.keys())
         self.conditions = requirements(self.domain, self.link)
         self.gauge = Gauge(None if self.link.is_order else self.link, self.conditions, self.domain)
         self.random = Random(0)

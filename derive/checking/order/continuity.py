@@ -1,0 +1,103 @@
+"""In one variable, a continuous ratio with finite limits at the ends of its range is bounded."""
+
+from itertools import pairwise
+
+from derive.checking.closed import is_true
+from derive.checking.order.region import Region
+from derive.checking.prover import prove
+from derive.checking.result import Step
+from derive.language.claim import Domain
+from derive.language.defined import rational, side_conditions
+from derive.language.formula import (
+    INFINITY,
+    Call,
+    Condition,
+    Constant,
+    Formula,
+    Number,
+    Relation,
+    Symbol,
+    formula,
+)
+from derive.language.traversal import free_symbols, substitute, walk
+from derive.syntax.plain import plain
+
+_JUMPING = {"floor", "ceil", "kl", "kl_inverse", "cap_mass", "ball_mass"}
+_NOTHING = Domain()
+End = Formula | None  # None is infinity
+
+
+def by_continuity(small: Formula, large: Formula, region: Region, seconds: float) -> Step | None:
+    nodes, names = list(walk(small, large)), free_symbols(small, large)
+    if len(names) != 1 or not all(map(_is_continuous, nodes)):
+        return None
+    from derive.algebra.asymptotics import limit_at_infinity  # it needs SymPy
+
+    x = Symbol(min(names))
+    powers = (n.args for n in nodes if isinstance(n, Call) and n.name == "**")
+    needed = (
+        *side_conditions(small, large),
+        *(base > 0 for base, exponent in powers if rational(exponent) is None),
+        large > 0,
+    )
+    ends = _ends(x, region)
+    steps = []
+    for low, high in pairwise(ends):
+        for approach, end in (
+            (-x if low is None else low + 1 / x, low),
+            (x if high is None else high - 1 / x, high),
+        ):
+            limit = limit_at_infinity(substitute(small / large, {x.name: approach}), x.name)
+            if limit is None or limit == INFINITY:
+                return None
+            place = plain(approach).replace(x.name, "oo") if end is None else plain(end)
+            steps.append(Step(f"As {x.name} tends to {place}, the ratio tends to {plain(limit)}."))
+    if not all(end is None or _is_harmless(small, large, x, end, region) for end in ends):
+        return None
+    for low, high in pairwise(ends):
+        inside = Domain(
+            (*([] if low is None else [low < x]), *([] if high is None else [x < high]))
+        )
+        for condition in needed:
+            if not (proof := prove(condition, inside, min(seconds, region.budget.left))):
+                return None
+        steps.append(
+            Step(f"Where {plain(inside.relations)}, the ratio is continuous.", None, (proof.step,))
+        )
+    text = "A continuous ratio with finite limits at the ends of an interval is bounded on it."
+    return Step(text, Relation(small, "<~", large), tuple(steps))
+
+
+def _is_continuous(node: Formula) -> bool:
+    if isinstance(node, Call):
+        return node.name not in _JUMPING
+    return isinstance(node, Symbol | Number | Constant)
+
+
+def _ends(x: Symbol, region: Region) -> list[End]:
+    """Of an interval that holds the domain, with 0 between them if it is inside."""
+    low: End = None
+    high: End = None
+    for each in region.domain.relations:
+        relation = each if each.left == x else each.mirrored()
+        if relation.left != x or free_symbols(end := relation.right):
+            continue
+        if ">" in relation.sign and (low is None or is_true(end > low, _NOTHING)):
+            low = end
+        if "<" in relation.sign and (high is None or is_true(end < high, _NOTHING)):
+            high = end
+    if low is None and region.ranges.shows(x >= 0):
+        low = formula(0)
+    across = (low is None or _hold((low < 0,))) and (high is None or _hold((high > 0,)))
+    return [low, formula(0), high] if across else [low, high]
+
+
+def _is_harmless(small: Formula, large: Formula, x: Symbol, end: Formula, region: Region) -> bool:
+    """Whether `end` is outside the domain, or some constant serves there."""
+    own = (each for each in region.domain.relations if free_symbols(each) == {x.name})
+    cases = [(large > 0,), (small <= 0, large >= 0), *((each.negated(),) for each in own)]
+    return any(_hold(tuple(substitute(each, {x.name: end}) for each in case)) for case in cases)
+
+
+def _hold(condition: Condition) -> bool:
+    return all(is_true(each, _NOTHING) for each in condition)

@@ -1,0 +1,144 @@
+"""Prove a <= C*b for some C: by sizes alone, by continuity, or by finding a C that will do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from derive.checking.folding import fold
+from derive.checking.goal import Budget, OutOfTime, Proof
+from derive.checking.order.continuity import by_continuity
+from derive.checking.order.facts import by_sign
+from derive.checking.order.region import Region
+from derive.checking.order.sizes import Sizes
+from derive.checking.order.terms import factors, merged, product_of, terms, total
+from derive.checking.prover import DEPTH
+from derive.checking.result import Step
+from derive.checking.witness import directions
+from derive.language.claim import Domain
+from derive.language.formula import Call, Formula, Relation
+from derive.syntax.plain import plain
+
+Pair = tuple[Formula, Formula]
+
+
+def prove_order(link: Relation, domain: Domain, seconds: float) -> Proof | None:
+    """`domain` has no order relation among its assumptions: see `with_constants`."""
+    with suppress(OutOfTime):
+        return OrderProver(Region(domain, link.left, link.right, budget=Budget(seconds))).prove(
+            link
+        )
+    return None
+
+
+class OrderProver:
+    def __init__(self, region: Region) -> None:
+        self.region, self.sizes = region, Sizes(region)
+
+    def prove(self, link: Relation) -> Proof | None:
+        proofs = []
+        for small, large in directions(link):
+            if not (proof := self.bound(small, large)):
+                return None
+            proofs.append(proof)
+        if len(proofs) == 1:
+            return proofs[0]
+        methods = ", ".join(dict.fromkeys(proof.method for proof in proofs))
+        return Proof(methods, Step("Both directions hold.", link, tuple(p.step for p in proofs)))
+
+    def bound(self, small: Formula, large: Formula, depth: int = 2) -> Proof | None:
+        if proof := self.by_sizes(small, large):
+            return proof
+        if (reduced := self._cancelled(small, large)) and (proof := self.bound(*reduced, depth)):
+            return self._from(small, large, "Cancel common and constant factors.", [proof])
+        share = self.region.budget.left / 3
+        if proof := self._by_constant(small, large, min(share, 0.2), depth=1):
+            return proof
+        if step := by_continuity(small, large, self.region, share):
+            return Proof("continuity", step)
+        for text, pairs in self._splits(small, large) if depth else ():
+            proofs = []
+            for pair in pairs:
+                if not (proof := self.bound(*pair, depth - 1)):
+                    break
+                proofs.append(proof)
+            else:
+                return self._from(small, large, text, proofs)
+        return self._by_constant(small, large, self.region.budget.left / 2, DEPTH)
+
+    def by_sizes(self, small: Formula, large: Formula) -> Proof | None:
+        region = self.region
+        if not region.is_nonnegative(large):
+            return None
+        groups = by_sign(terms(small), region)
+        without_negative = total(map(abs, groups[1] + groups[None]))
+        for bound in (small, without_negative) if groups[-1] else (small,):
+            if (used := self.sizes.bounds(bound, large)) is not None:
+                text = (
+                    "Up to constants a sum of positive terms is their maximum, "
+                    "and the claim is then linear in the logarithms."
+                )
+                return Proof("orders of magnitude", Step(text, Relation(small, "<~", large), used))
+        return None
+
+    def _by_constant(
+        self, small: Formula, large: Formula, seconds: float, depth: int
+    ) -> Proof | None:
+        """The tightest constant may make the sides touch, and a generous one is easier."""
+        region = self.region
+        seen = region.largest_ratio(small, large) if region.points else 1
+        constants = () if seen is None else (4 * seen, seen, 64 * seen)
+        for constant in constants:
+            if step := region.proves(small <= fold(constant * large), seconds / 2, depth):
+                text = f"The constant {constant} will do."
+                return Proof("explicit constant", Step(text, Relation(small, "<~", large), (step,)))
+        return None
+
+    def _cancelled(self, small: Formula, large: Formula) -> Pair | None:
+        """Without the factors that change nothing, and with a root of both sides undone."""
+        region, a, b = self.region, factors(small), factors(large)
+        if any(region.sign(part) != 1 for part in (small, large, *a, *b)):
+            return None
+        ratio = {
+            part: power
+            for part, power in merged((a, 1), (b, -1)).items()
+            if not (region.is_constant(part) and region.shows(part > 0))
+        }
+        if not all(region.shows(part > 0) for part in a.keys() & b.keys()):
+            return None
+        root = min((abs(power) for power in ratio.values()), default=1)
+        root = root if len({abs(power) for power in ratio.values()}) == 1 else 1
+        if root >= 1 and len(ratio) == len(a) + len(b):
+            return None
+        left = product_of({part: power / root for part, power in ratio.items() if part in a})
+        right = product_of({part: -power / root for part, power in ratio.items() if part not in a})
+        return None if (left, right) == (small, large) else (left, right)
+
+    def _splits(self, small: Formula, large: Formula) -> Iterator[tuple[str, list[Pair]]]:
+        if self.region.sign(large) != 1:
+            return
+        if parts := self._parts(small, "max"):
+            yield "Bound each part.", [(part, large) for part in parts]
+        elif isinstance(large, Call) and large.name == "min":
+            yield "Compare with each argument of the minimum.", [(small, x) for x in large.args]
+        else:
+            for part in self._parts(large, "max"):
+                yield f"It is enough to compare with {plain(part)}.", [(small, part)]
+            for part in small.args if isinstance(small, Call) and small.name == "min" else ():
+                yield f"The minimum is at most {plain(part)}.", [(part, large)]
+
+    def _parts(self, node: Formula, extreme: str) -> list[Formula]:
+        """Of a maximum or of a sum of nonnegative terms."""
+        if isinstance(node, Call) and node.name == extreme:
+            return list(node.args)
+        parts = terms(node)
+        return (
+            list(parts)
+            if 1 < len(parts) == len([p for p in by_sign(parts, self.region)[1] if parts[p] > 0])
+            else []
+        )
+
+    @staticmethod
+    def _from(small: Formula, large: Formula, text: str, proofs: list[Proof]) -> Proof:
+        steps = tuple(proof.step for proof in proofs)
+        return Proof(proofs[-1].method, Step(text, Relation(small, "<~", large), steps))
