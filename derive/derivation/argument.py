@@ -1,0 +1,237 @@
+"""A proof written forwards: each line is decided from the hypotheses and the lines above it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from derive.checking.checker import decide
+from derive.checking.result import Result, Step, Verdict, weakest
+from derive.language.claim import Claim, Domain, Membership, Statement
+from derive.language.defined import rational
+from derive.language.definitions import Definition
+from derive.language.formula import (
+    Call,
+    Condition,
+    Formula,
+    Moment,
+    Number,
+    Relation,
+    Term,
+    formula,
+)
+from derive.language.laws import Law
+from derive.language.traversal import free_symbols, substitute
+from derive.syntax.context import Context
+from derive.syntax.plain import plain
+
+Said: TypeAlias = str | Relation
+Values: TypeAlias = Mapping[str, Term | str]
+_DIGITS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Cited:
+    """A result that is taken on trust. What a formula can say of it is in plain syntax.
+
+    `hypotheses` are checked wherever it is used; those in `says` alone are the user's to meet.
+    """
+
+    name: str
+    source: str
+    says: str
+    hypotheses: tuple[str, ...] = ()
+    conclusion: str = ""
+
+    @property
+    def label(self) -> str:
+        """How it is listed under the results that rest on it."""
+        return f"{self.name} ({self.source})"
+
+    @property
+    def result(self) -> Result:
+        claim = Context.of(self.hypotheses).claim(self.conclusion) if self.conclusion else None
+        return Result(claim, Verdict.ASSUMED, "cited", rests_on=(self.label,), states=self.says)
+
+
+class Gap(Exception):
+    """A line of an argument is not established. The message says which, and why."""
+
+
+class Argument:
+    """What is known so far, and why. A method raises `Gap` rather than admit a false line."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.known = context.domain
+        self.steps: list[Step] = []
+        self.results: list[Result] = []
+        self._computed: set[Formula] = set()
+
+    @property
+    def verdict(self) -> Verdict:
+        """That of the weakest line. What is cited is listed in `rests_on` instead."""
+        verdicts = (each.verdict for each in self.results if each.verdict is not Verdict.ASSUMED)
+        return weakest(verdicts)
+
+    @property
+    def rests_on(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(fact for each in self.results for fact in each.rests_on))
+
+    def result(self, claim: Claim | None) -> Result:
+        """The answer to `claim`, once the lines so far have shown it."""
+        verdict, steps = self.verdict, tuple(self.steps)
+        reason = "" if verdict is Verdict.PROVED else "a step is tested, but not proved"
+        return Result(claim, verdict, "argument", steps, rests_on=self.rests_on, reason=reason)
+
+    def let(self, *definitions: str, **values: Term | str) -> None:
+        """Abbreviations for the text of the lines below. They change nothing that is known."""
+        named = (Definition(name, (), self.formula(value)) for name, value in values.items())
+        self.context = self.context.let(*named, *definitions)
+
+    def formula(self, term: Term | str) -> Formula:
+        return self.context.formula(term) if isinstance(term, str) else formula(term)
+
+    def have(self, why: str, said: Said, using: Iterable[Said] | None = None) -> Result:
+        """Decide `said` from all that is known, or, more quickly, from the part in `using`."""
+        domain = self.known
+        if using is not None:
+            given = [relation for each in using for relation in self._relations(each)]
+            self.meet(why, given)
+            domain = replace(self.known, relations=tuple(given))
+        links = self._relations(said)
+        result = self._decide(why, Claim(links, domain))
+        self.meet(why, result.side_conditions)
+        self._record(why, result, links)
+        return result
+
+    def require(self, why: str, claim: Claim | Result) -> Result:
+        """A claim on a domain of its own, such as a pointwise hypothesis of a cited result."""
+        result = claim if isinstance(claim, Result) else decide(claim, repair=False)
+        self._record(why, self._accepted(why, result), ())
+        return result
+
+    def apply(self, why: str, lemma: Claim | Result | Cited, values: Values | None = None) -> None:
+        """Use a general statement at `values`. Its assumptions must follow from what is known."""
+        result = lemma.result if isinstance(lemma, Cited) else lemma
+        result = decide(result, repair=False) if isinstance(result, Claim) else result
+        links: Condition = ()
+        if claim := self._accepted(why, result).claim:
+            at = {name: self.formula(x) for name, x in (values or {}).items()}
+            at = self.context.values | at
+            domain = claim.domain.assuming(*result.side_conditions)
+            self.meet(why, domain.substitute(at).statements)
+            links = tuple(substitute(link, at) for link in claim.links)
+        self._record(why, result, links)
+
+    def average(self, why: str, pointwise: Said, using: Iterable[Said] = ()) -> None:
+        """Take expectations in a weak inequality that holds at every outcome.
+
+        Both sides must have an expectation, as bounded ones do.
+        """
+        given = [relation for each in using for relation in self._relations(each)]
+        self.meet(why, given)
+        links = self._relations(pointwise)
+        if any(link.sign not in ("<=", ">=", "==") for link in links):
+            raise Gap(f"{why}: only a weak inequality or an equation can be averaged")
+        result = self._decide(why, Claim(links, Domain(tuple(given))))
+        self.meet(why, result.side_conditions)
+        means = tuple(Relation(self._mean(x.left), x.sign, self._mean(x.right)) for x in links)
+        self._record(why, result, means)
+
+    def compute(self, relation: Relation, laws: Mapping[str, Law]) -> None:
+        """Have Arb and mpmath compute each side that is a number. They must agree."""
+        for side in (relation.left, relation.right):
+            if side in self._computed or free_symbols(side) - laws.keys():
+                continue
+            self._computed.add(side)
+            if rational(side) is not None:
+                continue
+            from derive.numerics.reference import agrees  # mpmath is slow to import
+
+            if not agrees(side, laws, _DIGITS):
+                raise Gap(f"Arb and mpmath disagree on {plain(side)}")
+
+    def _mean(self, side: Formula) -> Formula:
+        random = self.known.random | set(self.known.law_of)
+        match side:
+            case _ if not free_symbols(side) & random:
+                return side
+            case Call("*", (factor, rest)) if not free_symbols(factor) & random:
+                return factor * self._mean(rest)
+        return Moment("E", (side,))
+
+    def _relations(self, said: Said) -> Condition:
+        return self.context.claim(said).links if isinstance(said, str) else (said,)
+
+    def _knows(self, statement: Statement) -> bool:
+        if isinstance(statement, Relation):
+            if statement.left == statement.right and statement.sign in ("<=", ">=", "=="):
+                return True
+            if statement.sign == "<~" and any(
+                _with_constant(statement, x) for x in self.known.relations
+            ):
+                return True
+            return statement in self.known.relations or statement.mirrored() in self.known.relations
+        return statement in self.known.statements
+
+    def meet(self, why: str, needs: Iterable[Statement]) -> None:
+        """Establish each of `needs`, and in turn whatever its proof assumed."""
+        for need in needs:
+            if self._knows(need) or (isinstance(need, Membership) and need.set == "Reals"):
+                continue
+            if not isinstance(need, Relation):
+                raise Gap(f"{why}: it is not known that {plain(need)}")
+            result = self._decide(why, Claim((need,), self.known))
+            if need in result.side_conditions:
+                raise Gap(f"{why}: it is not known that {plain(need)}")
+            self.meet(why, result.side_conditions)
+            self.compute(need, self.known.law_of)
+            self.results.append(result)
+            self.known = self.known.assuming(need)
+
+    def _decide(self, why: str, claim: Claim) -> Result:
+        if all(map(self._knows, claim.links)):
+            return Result(claim, Verdict.PROVED, "known", (Step("This is already known."),))
+        # Assumptions about other symbols only slow the checker down, so try without them first.
+        near = _about(claim.domain, free_symbols(*claim.links))
+        if near != claim.domain and (result := decide(Claim(claim.links, near), 2.0, repair=False)):
+            return result
+        return self._accepted(why, decide(claim, repair=False))
+
+    def _accepted(self, why: str, result: Result) -> Result:
+        if result.verdict in (Verdict.PROVED, Verdict.ASSUMED, Verdict.TESTED):
+            return result
+        said = plain(result.claim.shown) if result.claim else result.states
+        raise Gap(f"{why}: {said} is {result.verdict}")
+
+    def _record(self, why: str, result: Result, links: Condition) -> None:
+        for link in links:
+            self.compute(link, self.known.law_of)
+        shown = links or (result.claim.shown if result.claim else ())
+        if result.verdict is Verdict.TESTED:
+            why += " (tested, not proved)"
+        self.results.append(result)
+        self.steps.append(Step(why, shown[0] if shown else None, result.steps))
+        self.steps.extend(Step("and", link) for link in shown[1:])
+        self.known = self.known.assuming(*links)
+
+
+def _with_constant(order: Relation, known: Relation) -> bool:
+    """Whether `known` is a <= c*b for a positive number c, where `order` is a <~ b."""
+    match known:
+        case Relation(left, "<=", Call("*", (Number(constant), right))):
+            return constant > 0 and (left, right) == (order.left, order.right)
+    return False
+
+
+def _about(domain: Domain, names: frozenset[str]) -> Domain:
+    """The assumptions that speak of `names` alone."""
+    return Domain(
+        tuple(each for each in domain.relations if free_symbols(each) <= names),
+        domain.integers & names,
+        domain.random & names,
+        tuple(each for each in domain.laws if each.name in names),
+        domain.fixed,
+    )

@@ -1,0 +1,54 @@
+"""What an audit does with a derivation: report it, or hold a printed formula against it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from derive.checking.checker import decide
+from derive.checking.result import Result, Verdict
+from derive.checking.witness import confirm_point
+from derive.derivation.argument import Argument, Gap
+from derive.derivation.quantity import Derivation
+from derive.language.claim import Claim
+from derive.language.formula import Term
+from derive.language.traversal import substitute
+from derive.syntax.context import Context
+
+
+def established(shown: Claim | str, *derivations: Derivation) -> Result:
+    """The verdict on what `derivations` show, which the caller says as a claim or in words."""
+    claim, words = (None, shown) if isinstance(shown, str) else (shown, "")
+    try:
+        return replace(_following(derivations).result(claim), states=words)
+    except Gap as gap:
+        return Result(claim, Verdict.UNKNOWN, "derivation", reason=str(gap), states=words)
+
+
+def compared(
+    claim: Claim, *derivations: Derivation, points: Iterable[Mapping[str, Term]] = ()
+) -> Result:
+    """Decide a claim between a printed formula and one that `derivations` give.
+
+    Both sides are first computed at `points`, by two arithmetics. Any of them may refute it.
+    """
+    try:
+        argument = _following(derivations)
+        for point in points:
+            for link in claim.links:
+                argument.compute(substitute(link, point), claim.domain.law_of)
+            if witness := confirm_point(claim, point):
+                steps, trusted = tuple(argument.steps), argument.rests_on
+                return Result(claim, Verdict.REFUTED, "point", steps, witness, (), trusted)
+    except Gap as gap:
+        return Result(claim, Verdict.UNKNOWN, "derivation", reason=str(gap))
+    result = decide(claim, repair=False)
+    if result and argument.verdict is not Verdict.PROVED:
+        result = replace(result, verdict=argument.verdict, reason=argument.result(claim).reason)
+    trusted = tuple(dict.fromkeys((*argument.rests_on, *result.rests_on)))
+    return replace(result, steps=(*argument.steps, *result.steps), rests_on=trusted)
+
+
+def _following(derivations: Iterable[Derivation]) -> Argument:
+    argument = Argument(Context())
+    for move in dict.fromkeys(move for each in derivations for move in each.moves):
+        argument.require(f"{move.action[:1].upper()}{move.action[1:]}.", move.result)
+    return argument

@@ -1,0 +1,134 @@
+"""Theorems that range over losses, laws and priors, which no single formula can say.
+
+A `Theorem` speaks of named quantities. A proof is an argument about those names. An `Instance`
+says what they are in one problem, and so turns the hypotheses and the conclusion into claims.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from derive.checking.result import Result, Step, Verdict
+from derive.checking.witness import confirm_denial, directions
+from derive.derivation.argument import Argument, Cited, Gap, Values
+from derive.language.claim import Claim, Statement
+from derive.language.formula import INFINITY, Condition, Formula, Symbol
+from derive.language.traversal import substitute, walk
+from derive.syntax.context import Context
+
+__all__ = ["Argument", "Cited", "Instance", "Proof", "Theorem"]
+
+Proof: TypeAlias = Callable[[Argument], object]
+_LEGIBLE = 25  # a witness lists the quantities whose formulas have at most so many parts
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    """One problem, or one for each integer value of the name `along` from `start` on.
+
+    A quantity that has no formula keeps its name, and `facts` argues what is known of it.
+    """
+
+    description: str
+    quantities: Values  # each may use those before it
+    facts: Proof | None = None
+    along: str = ""
+    start: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Theorem:
+    """For every problem whose quantities meet `hypotheses`, `conclusion` holds.
+
+    With a `constant`, it says so for all large enough values of that name, as a paper does with
+    `n >~ ...` in a hypothesis. If the conclusion is an order relation, the name is its constant.
+    """
+
+    name: str
+    hypotheses: tuple[str | Statement, ...]
+    conclusion: str | Condition
+    let: tuple[str, ...] = ()
+    constant: str = ""
+
+    @property
+    def context(self) -> Context:
+        return Context.of(let=self.let).assume(*self.hypotheses)
+
+    @property
+    def claim(self) -> Claim:
+        return self.context.claim(self.conclusion)
+
+    def settle(self, proof: Proof | None = None, suspects: Iterable[Instance] = ()) -> Result:
+        """Refuted by the first of `suspects` that is a counterexample, or else as `proof` shows."""
+        attempts = []
+        for instance in suspects:
+            attempts.append(self.refute(instance))
+            if attempts[-1].verdict is Verdict.REFUTED:
+                return attempts[-1]
+        if proof:
+            return self.prove(proof)
+        return self._open("; ".join(each.reason for each in attempts) or "no proof is offered")
+
+    def prove(self, proof: Proof) -> Result:
+        """Follow `proof` from the hypotheses. The conclusion must follow from its lines."""
+        argument, claim = Argument(self.context), self.claim
+        try:
+            proof(argument)
+            for link in claim.links:
+                argument.have("Hence the conclusion.", link)
+        except Gap as gap:
+            return self._open(f"the proof has a gap. {gap}")
+        return argument.result(claim)
+
+    def refute(self, instance: Instance) -> Result:
+        """Prove, of `instance`, every hypothesis and the contrary of the conclusion."""
+        claim, index = self.claim, instance.along
+        family = (f"{index} in Integers", f"{index} >= {instance.start}") if index else ()
+        # Nothing else is assumed, so there is such a problem whatever the names left free are.
+        argument = Argument(Context.of(family, self.let).assume(*claim.domain.laws))
+        for name, value in instance.quantities.items():
+            argument.let(**{name: value})
+        at = {name: argument.formula(name) for name in instance.quantities}
+        try:
+            self._outgrow_the_constant(at, index)
+            if instance.facts:
+                instance.facts(argument)
+            argument.meet("A hypothesis", claim.domain.substitute(at).statements)
+            denial = self._deny(argument, at)
+        except Gap as gap:
+            return self._open(f"{instance.description}: no counterexample. {gap}")
+        shown = {name: x for name, x in at.items() if len(list(walk(x))) <= _LEGIBLE}
+        witness = confirm_denial(denial, argument.results, instance.description, shown, index)
+        if not witness:
+            return self._open(f"{instance.description}: a step is tested, but not proved")
+        steps = (Step(instance.description), *argument.steps)
+        return Result(claim, Verdict.REFUTED, "instance", steps, witness, (), argument.rests_on)
+
+    def _outgrow_the_constant(self, at: dict[str, Formula], index: str) -> None:
+        from derive.algebra.asymptotics import limit_at_infinity
+
+        if not self.constant:
+            return
+        constant = at.get(self.constant, Symbol(self.constant))
+        if not index or limit_at_infinity(constant, index) != INFINITY:
+            raise Gap(f"Only a family along which {self.constant} tends to infinity can be one.")
+
+    def _deny(self, argument: Argument, at: dict[str, Formula]) -> Result:
+        denials = []
+        for link in self.claim.links:
+            if not link.is_order:
+                denials.append(link.negated())
+            elif self.constant and not self.claim.domain.fixed:
+                denials += [a > Symbol(self.constant) * abs(b) for a, b in directions(link)]
+        gap = Gap("An order relation is refuted only through a named constant.")
+        for denial in denials:
+            try:
+                return argument.have("The conclusion fails.", substitute(denial, at))
+            except Gap as failure:
+                gap = failure
+        raise gap
+
+    def _open(self, reason: str) -> Result:
+        return Result(self.claim, Verdict.UNKNOWN, "argument", reason=reason)

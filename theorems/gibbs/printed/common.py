@@ -1,0 +1,85 @@
+"""The comparisons that several sections make between a printed quantity and a model's."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from derive.checking.result import Result
+from derive.derivation.comparison import established
+from derive.derivation.theorem import Argument, Instance, Theorem
+from derive.language.claim import Claim, Domain
+from derive.language.formula import Formula, Symbol, Term, equal, exp, sqrt, symbols
+from derive.language.traversal import free_symbols
+from derive.syntax.context import Context
+from derive.syntax.plain import plain
+from theorems.gibbs.model import Model
+from theorems.gibbs.requirement import requirements
+from theorems.gibbs.symbols import L, alpha, n
+
+# The slope of a chord of the risk, and Pr(sup |R_n - R| >= y).
+slope, tail, y = symbols("slope tail y")
+
+
+def without(domain: Domain, *names: str) -> Domain:
+    """Less what it says of parameters on which the quantity at hand does not depend."""
+    kept = tuple(each for each in domain.relations if free_symbols(each).isdisjoint(names))
+    return replace(domain, relations=kept)
+
+
+def of_the_risk(model: Model) -> Domain:
+    return without(model.domain, "t", "gamma", "rho", "distance")
+
+
+def derived_alpha(model: Model) -> Result:
+    excess = model.constants.alpha
+    assert excess.exact
+    domain = without(excess.domain, "gamma", "rho", "distance")
+    return established(Claim((equal(alpha, excess.exact),), domain), excess.derivation)
+
+
+def lipschitz_bound(model: Model) -> Formula:
+    """The model's L or, where that is a supremum, the number that it is known not to exceed."""
+    assert model.constants.L.exact
+    bounds = (fact.right for fact in model.constants.facts if fact.left == L)
+    return next(bounds, model.constants.L.exact)
+
+
+def derived_lipschitz(model: Model) -> Result:
+    claim = Claim((slope <= lipschitz_bound(model),), of_the_risk(model))
+    return established(claim, model.constants.L.derivation)
+
+
+def lipschitz(model: Model, printed: str, chord: Instance, *laws: str) -> Result:
+    """Condition 2 with the printed L. The model's L is only a bound, so only a chord refutes it."""
+
+    def proof(argument: Argument) -> None:
+        argument.apply("The constant that the model gives.", derived_lipschitz(model))
+        argument.have("The printed one is no smaller.", lipschitz_bound(model) <= constant)
+
+    constant = Context().formula(printed)
+    hypotheses = (*of_the_risk(model).statements, *laws)
+    return Theorem("Condition 2", hypotheses, (slope <= constant,)).settle(proof, [chord])
+
+
+def arc(p: Formula, q: Formula) -> Formula:
+    """The distance between two points of a meridian of the unit sphere, from their overlaps."""
+    return sqrt((p - q) ** 2 + (sqrt(1 - p**2) - sqrt(1 - q**2)) ** 2)
+
+
+def derived_condition_3(model: Model) -> Result:
+    c1, c2, t0 = model.constants.c1, model.constants.c2, model.constants.t0
+    assert c1.exact and c2.exact and t0.exact
+    domain = without(t0.domain, "t", "gamma", "rho", "distance").assuming(y >= t0.exact)
+    claim = Claim((tail <= c1.exact * exp(-c2.exact * n * y**2),), domain)
+    return established(claim, c1.derivation, c2.derivation, t0.derivation)
+
+
+def derived_theorem(*models: Model) -> Result:
+    """The corrected lemma with each model's constants, as `derive bound` has it."""
+    needs = [requirements(model) for model in models]
+    cases = (
+        f"{model.name}: n >~ {plain(each.n.order_form)} and beta >~ {plain(each.beta.order_form)}"
+        for model, each in zip(models, needs, strict=True)
+    )
+    words = "A draw is within t of the minimisers with probability 1 - gamma, given, for "
+    derivations = (x.derivation for each in needs for x in (each.n, each.beta))
+    return established(words + "; ".join(cases), *derivations)
