@@ -42,8 +42,10 @@ class Printed:
 
     def interval(self, rounding: Rounding) -> tuple[Decimal, Decimal]:
         """The ends of the range of numbers that round to this one."""
-        below = {"nearest": EXACTLY.divide(self.unit, 2), "up": self.unit, "down": 0}[rounding]
-        low = EXACTLY.subtract(self.value, Decimal(below))
+        below = {"nearest": EXACTLY.divide(self.unit, 2), "up": self.unit, "down": Decimal(0)}[
+            rounding
+        ]
+        low = EXACTLY.subtract(self.value, below)
         return low, EXACTLY.add(low, self.unit)
 
     def is_rounded(self, truth: Formula, rounding: Rounding) -> Condition:

@@ -19,7 +19,7 @@ def verdict_text(verdict: Verdict) -> str:
 
 def result_text(result: Result, steps: bool = False) -> str:
     """The first line reads like a compiler's message: `file:line: verdict: claim`."""
-    label = f"[{result.id}] " if result.where and not result.id.startswith(result.where) else ""
+    label = f"[{result.id}] " if result.where and result.id not in result.where else ""
     headline = (result.where, verdict_text(result.verdict), label + statement(result))
     return "\n  ".join([": ".join(filter(None, headline)), *details(result, steps)])
 
@@ -83,7 +83,7 @@ def tally(counts: Counter[Verdict]) -> str:
 
 def quantity_text(quantity: Quantity) -> str:
     """Each form on its own line, with the signs aligned."""
-    sign = "=" if quantity.sign == "==" else quantity.sign
+    sign: str = "=" if quantity.sign == "==" else quantity.sign
     exact = (*filter(None, [quantity.exact]), *quantity.alternatives)
     forms = [(sign, plain(each)) for each in exact]
     if quantity.order_form:

@@ -1,0 +1,49 @@
+import operator
+import os
+import subprocess
+import sys
+import time
+from functools import partial
+
+import pytest
+
+from derive.checking.workers import Lost, Pool
+from derive.errors import InputError
+from derive.syntax.context import Context
+
+
+def test_a_crash_or_a_timeout_costs_only_its_own_task():
+    native_loop = partial(pow, 9, 9**9**2)
+    tasks = [
+        partial(abs, -1),
+        os.abort,
+        native_loop,
+        partial(Context().read, "1 +"),
+        partial(abs, -2),
+    ]
+    with Pool(2) as pool:
+        first, crashed, late, bad, last = pool.map(operator.call, tasks, 2)
+    assert (first, last) == (1, 2)
+    assert crashed == Lost("the worker process crashed")
+    assert late == Lost("stopped at the time limit")
+    assert isinstance(bad.error, InputError)
+
+
+def test_an_interrupt_leaves_no_worker_and_the_pool_recovers():
+    def interrupted():
+        yield 600
+        raise KeyboardInterrupt
+
+    with Pool(1) as pool:
+        worker = pool.call(os.getpid, 30)
+        with pytest.raises(KeyboardInterrupt):
+            list(pool.map(time.sleep, interrupted(), 600))
+        with pytest.raises(ProcessLookupError):
+            os.kill(worker, 0)
+        assert pool.call(os.getpid, 30) != worker
+
+
+def test_a_script_needs_no_main_guard(write):
+    script = write("script.py", "import derive\nprint(derive.check('1 < 2').verdict)")
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("proved\n", "")

@@ -1,0 +1,69 @@
+import pytest
+
+from derive.checking.checker import decide
+from derive.documents.proof_cell import Proofs
+from derive.errors import InputError
+
+LEMMA = "assume x > -1\nlog(1 + x) <= x"
+
+
+@pytest.fixture
+def run():
+    proofs = Proofs()
+    return lambda name, cell: proofs.run(name, cell, lambda claims: [decide(c, 3) for c in claims])
+
+
+def verdicts(results):
+    return [result.verdict for result in results]
+
+
+def test_each_link_has_its_verdict_and_the_conclusion_the_weakest(run):
+    good = run("", "assume x > 1\nx**3 > x**2\n  >= x")
+    assert verdicts(good.results) == ["proved"] * 3
+    assert "x**3 > x" in str(good.conclusions[0])
+    bad = run("", "assume x > 1\nx**3 > x**2\n  >= 2*x")
+    assert verdicts(bad.results) == ["proved", "refuted", "unknown"]
+    assert bad.links[1].where == "line 4"
+
+
+def test_a_chain_that_turns_concludes_nothing_about_its_ends(run):
+    proof = run("", "assume x > 0\nx <= x + 2\n >= x + 1")
+    assert proof.conclusions == proof.links
+
+
+def test_a_lemma_is_used_only_within_its_assumptions(run):
+    run("tangent", LEMMA)
+    use = "use tangent with x = -p\nlog(1 - p) <= -p"
+    assert verdicts(run("", f"assume p < 1\n{use}").results) == ["proved", "proved"]
+    outside = run("", f"assume p < 2\n{use}")
+    assert verdicts(outside.results) == ["refuted", "unknown"]
+
+
+def test_a_lemma_about_integers_needs_an_integer(run):
+    run("gap", "assume n in Integers\nn**2 >= n")
+    assert run("", "use gap with n = 1/2\n1 <= 2").obligations[0].verdict == "refuted"
+    assert run("", "assume k in Integers\nuse gap with n = 2*k\n1 <= 2").obligations[0]
+
+
+def test_a_cell_sees_only_what_it_uses(run):
+    run("square", "let f(u) = c*u**2\nassume c > 0\nf(y) >= 0")
+    assert run("", "assume u > 0\nuse square with c = u\nf(2) == 4*u").links[0]
+    with pytest.raises(InputError, match="line 2.*not a function"):
+        run("", "f(2) >= 0")
+
+
+def test_what_is_cited_is_listed_by_every_dependant(run):
+    run("tail", 'cite "Hoeffding": p <= exp(-x)\nassume x >= 1\np <= 1/2')
+    (link,) = run("", "assume x >= 2\nuse tail\np < 1").links
+    assert link.verdict == "proved"
+    assert link.rests_on == ("Hoeffding: p <= exp(-x)",)
+    assert run("", "assume x >= 2\np < 1").links[0].verdict == "refuted"
+
+
+def test_a_new_statement_makes_dependants_stale(run):
+    run("tangent", LEMMA)
+    run("next", "assume x > 0\nuse tangent\nlog(1 + x) <= 2*x")
+    assert run("tangent", LEMMA).made_stale == ()
+    assert run("tangent", LEMMA + " + 1").made_stale == ("next",)
+    with pytest.raises(InputError, match="next is stale"):
+        run("", "use next\n1 < 2")

@@ -1,0 +1,106 @@
+import math
+
+import pytest
+
+RADIUS = """
+[[table]]
+id = "t"
+columns = ["n", "radius"]
+computes = { radius = "sqrt(log(40)/(2*n))" }
+"""
+# The radii are 0.135810, 0.0429469 and 0.0135810; the second is planted wrong.
+assert [round(math.sqrt(math.log(40) / (2 * n)), 4) for n in (100, 1000)] == [0.1358, 0.0429]
+EXPECTED = {"t/1/radius": "proved", "t/2/radius": "refuted", "t/3/radius": "proved"}
+TABULAR = r"""
+\begin{table} \caption{Radii}
+\begin{tabular}{@{}rr@{}}
+\toprule
+$n$ & Radius \\ % a comment with & and \\
+\midrule
+100 & \textbf{13.58\%} \\[2pt]
+% 500 & 0.1 \\
+1{,}000 & 0.0428 \\ \cmidrule(lr){1-2}
+$10^4$ & $1.36 \times 10^{-2}$ \\
+\bottomrule
+\end{tabular} \end{table}
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "n,radius\n100,0.1358\n1000,0.0428\n10000,1.36e-2\n"),
+        (
+            "a.csv",
+            "\ufeffRadii;\r\n;\r\nN;Radius\r\n100;0,1358\r\n\r\n1.000;0,0428\r\n10000;1,36%\r\n",
+        ),
+        ("a.csv", 'note,radius,n\nx,0.1358,100\ny,0.0428,"1,000"\nz,0.0136,10000\n'),
+        ("a.tsv", "Table 1\nsize\twidth\n100\t0.1358\n1 000\t0.0428\n10000\t0.0136\n"),
+        ("a.csv", "100,0.1358\n1000,0.0428\n10000,0.0136\n"),
+        ("a.tex", TABULAR),
+    ],
+    ids=["plain", "european", "reordered", "tabs", "headless", "tabular"],
+)
+def test_a_wrong_last_digit_is_found_however_the_table_is_saved(cli, write, name, content):
+    write(name, content)
+    run = cli("check", write("t.toml", f'{RADIUS}file = "{name}"'), "--json")
+    assert run.verdicts == EXPECTED
+    assert "0.0429" in run.json["claims"][1]["repair"]["states"]
+    assert run.status == 1
+
+
+def test_typed_rows_are_marked_and_corrected(cli, write):
+    path = write(
+        "t.toml", RADIUS + 'rows = [["100", "0.1358"], [1000, 0.0420], ["1e4", "1.37e-5"]]'
+    )
+    assert "0.0420 [wrong: 0.0429]" in cli("check", path).out
+    corrected = cli("table", path).out
+    assert r"$1000$ & $0.0429$ \\" in corrected
+    assert r"$1.36 \times 10^{-2}$" in corrected
+
+
+def verdict(cli, write, computes, row, *settings):
+    lines = ["[[table]]", 'columns = ["x", "y"]', f'computes = {{ y = "{computes}" }}']
+    path = write("t.toml", "\n".join([*lines, f"rows = [{row!r}]", *settings]))
+    (claim,) = cli("check", path, "--json").json["claims"]
+    return claim["verdict"]
+
+
+@pytest.mark.parametrize(
+    ("rounding", "right", "wrong"),
+    [("nearest", "0.67", "0.66"), ("up", "0.67", "0.68"), ("down", "0.66", "0.67")],
+)
+def test_rounding(cli, write, rounding, right, wrong):
+    setting = f'rounding = "{rounding}"'
+    assert verdict(cli, write, "x/3", ["2", right], setting) == "proved"
+    assert verdict(cli, write, "x/3", ["2", wrong], setting) == "refuted"
+
+
+def test_a_tie_may_go_either_way(cli, write):
+    cells = ["0.12", "0.13", "0.14"]
+    assert [verdict(cli, write, "x/8", ["1", y]) for y in cells] == ["proved", "proved", "refuted"]
+
+
+def test_rounded_inputs(cli, write):
+    # exp runs from 7.029 to 7.768 on [1.95, 2.05].
+    setting = 'rounded_inputs = ["x"]'
+    assert verdict(cli, write, "exp(x)", ["2.0", "7.123"]) == "refuted"
+    assert verdict(cli, write, "exp(x)", ["2.0", "7.123"], setting) == "proved"
+    assert verdict(cli, write, "exp(x)", ["2.0", "7.770"], setting) == "refuted"
+
+
+def test_cells_may_be_formulas(cli, write):
+    setting = 'assume = ["t > 0"]'
+    assert verdict(cli, write, "log(t**x)", ["3", "3*log(t)"], setting) == "proved"
+    assert verdict(cli, write, "log(t**x)", ["3", "log(3*t)"], setting) == "refuted"
+
+
+def test_an_ambiguous_cell_is_named(cli, write):
+    write("a.csv", "n;radius\n1,000;1\n")
+    run = cli("check", write("t.toml", RADIUS + 'file = "a.csv"'))
+    assert run.status == 2
+    assert "a.csv:2" in run.err and "'1,000' is ambiguous" in run.err
+
+
+def test_a_mistyped_name_refutes_nothing(cli, write):
+    assert verdict(cli, write, "2*xx", ["1", "2"]) == "invalid"
