@@ -1,0 +1,100 @@
+"""A threshold on one symbol beyond which a claim holds: in closed form, and as a number."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.checking.goal import Budget
+from derive.checking.prover import unsatisfiable
+from derive.derivation.quantity import Quantity
+from derive.derivation.solving.closed import closed_form
+from derive.derivation.solving.lemmas import NOT_ELEMENTARY
+from derive.derivation.solving.march import March
+from derive.derivation.solving.number import with_number
+from derive.errors import InputError, NoAnswer, unknown
+from derive.language.claim import Claim
+from derive.language.traversal import free_symbols
+from derive.syntax.plain import plain
+
+
+def solve(
+    claim: Claim,
+    name: str,
+    digits: int = 15,
+    seconds: float = 20.0,
+    order: bool = True,
+    elementary: bool = False,
+) -> Quantity:
+    """A condition `name >= threshold`, or else `name <= threshold`, that implies `claim`.
+
+    `exact` is proved sufficient on the quantity's domain, which may add conditions to the claim's.
+    If no other symbol is left, `number` is the exact threshold, which `exact` may only bound.
+    `elementary` keeps Lambert's function and the quadratic formula out of `exact`.
+    """
+    _refuse_bad_input(claim, name)
+    numeric = free_symbols(*claim.links) - set(claim.domain.law_of) == {name}
+    budget = Budget(seconds)
+    # With numbers nothing can be assumed of other symbols, and a walk may succeed without a form.
+    attempts = [(True, False), (False, False)] + [(True, True), (False, True)] * (not numeric)
+    obstacle = None
+    for upward, adopting in attempts:
+        share = Budget(budget.left / 3) if numeric else budget
+        found = closed_form(claim, name, upward, adopting, elementary, share)
+        if numeric:
+            try:
+                on = replace(claim, domain=found.domain) if found else claim
+                march = March(on, name, 1 if upward else -1, digits, Budget(budget.left / 2))
+                found = with_number(found, march)
+            except NoAnswer as error:
+                obstacle, found = obstacle or error, None
+        if found:
+            if found.exact and not elementary:
+                found = _with_elementary_form(found, claim, Budget(budget.left / 2))
+            return _with_order(found) if order and not numeric else found
+    if numeric:
+        raise obstacle or NoAnswer(
+            f"found no value of {name} beyond which {plain(claim.shown)} is proved always to hold"
+        )
+    others = ", ".join(sorted(free_symbols(*claim.links) - {name}))
+    raise NoAnswer(
+        f"found no closed form for {name} in {plain(claim.shown)}; "
+        f"assume more of {others}, or set them to get a number"
+    )
+
+
+def _refuse_bad_input(claim: Claim, name: str) -> None:
+    if name not in (names := free_symbols(*claim.links)):
+        if not names:
+            raise InputError(f"the claim has no symbol left to solve for, not even {name}")
+        raise unknown("symbol", name, names)
+    if name in claim.domain.random or name in claim.domain.law_of:
+        raise InputError(f"{name} is a random variable, and cannot be solved for")
+    for link in claim.links:
+        if link.sign not in ("<", "<=", ">", ">="):
+            raise InputError(f"only <, <=, > and >= can be solved, not '{plain(link)}'")
+    if unsatisfiable(claim.domain, *claim.links, seconds=0.3):
+        raise InputError("no point satisfies the assumptions and makes the claim defined")
+
+
+def _with_elementary_form(found: Quantity, claim: Claim, budget: Budget) -> Quantity:
+    if not any(move.action.startswith(NOT_ELEMENTARY) for move in found.derivation.moves):
+        return found
+    claim = replace(claim, domain=found.domain)
+    other = closed_form(claim, found.name, ">" in found.sign, False, True, budget)
+    if not other or not other.exact or (other.domain, other.sign) != (found.domain, found.sign):
+        return found
+    return replace(found, alternatives=(other.exact,))
+
+
+def _with_order(found: Quantity) -> Quantity:
+    from derive.derivation.order import order_of
+
+    # The elementary form is sufficient too, and its order is the easier to prove and to read.
+    form = (*found.alternatives, found.exact)[0]
+    assert form is not None
+    relations = tuple(r for r in found.domain.relations if found.name not in free_symbols(r))
+    try:
+        order = order_of(form, replace(found.domain, relations=relations))
+    except NoAnswer:
+        return replace(found, order_form=form)
+    return replace(found, order_form=order.order_form)

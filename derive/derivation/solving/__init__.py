@@ -1,0 +1,1 @@
+"""The parts of `derive.derivation.solve`: rules propose, and the checker proves."""

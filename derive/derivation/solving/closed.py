@@ -1,0 +1,99 @@
+"""From the bounds that peeling leaves to one threshold, with the assumptions that it needs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.checking.goal import Budget, OutOfTime
+from derive.checking.prover import unsatisfiable
+from derive.checking.result import Result, Step, Verdict
+from derive.derivation.quantity import Derivation, Quantity
+from derive.derivation.solving.peel import Peeler, Plan, proof_of
+from derive.language.claim import Claim, Domain
+from derive.language.defined import side_conditions
+from derive.language.formula import Condition, Relation, Symbol, call
+from derive.language.traversal import free_symbols
+from derive.syntax.plain import plain
+
+
+def closed_form(
+    claim: Claim, name: str, upward: bool, adopting: bool, elementary: bool, budget: Budget
+) -> Quantity | None:
+    """The unknown is taken to be positive, unless that would cut the answer short."""
+    x, domain = Symbol(name), _with_positive_parameters(claim, name)
+
+    def attempt(on: Domain) -> tuple[Relation, Plan] | None:
+        peeler = Peeler(name, upward, elementary, adopting, budget)
+        defined = on.assuming(*side_conditions(*claim.links, on=on))
+        try:
+            plan = peeler.all(claim.links, defined)
+        except OutOfTime:
+            return None
+        defined = defined.assuming(*plan.adopted) if plan else defined
+        threshold = plan and _strongest(plan.bounds or _own_bounds(on, x, upward), defined)
+        if not plan or not threshold or proof_of(threshold.negated(), defined, quickly=True):
+            return None
+        return threshold, plan
+
+    if proof_of(x > 0, domain, quickly=True) or unsatisfiable(domain.assuming(x > 0), seconds=0.2):
+        found = attempt(domain)
+    else:
+        found = attempt(domain.assuming(x > 0))
+        beyond = found and domain.assuming(*found[1].adopted, found[0])
+        if not (beyond and upward and proof_of(x > 0, beyond)):
+            if unsigned := attempt(domain):
+                found = unsigned
+            else:
+                domain = domain.assuming(x > 0)
+    return found and _quantity(claim, domain, *found)
+
+
+def _with_positive_parameters(claim: Claim, name: str) -> Domain:
+    """A symbol of which nothing is assumed is taken to be positive, as on paper."""
+    domain = claim.domain
+    said = free_symbols(*domain.relations) | domain.random | set(domain.law_of) | {name}
+    return domain.assuming(
+        *(Symbol(each) > 0 for each in sorted(free_symbols(*claim.links) - said))
+    )
+
+
+def _own_bounds(domain: Domain, x: Symbol, upward: bool) -> Condition:
+    """Where the domain starts: the threshold of a claim that holds on all of it."""
+    sides = (each for said in domain.relations for each in (said, said.mirrored()))
+    signs = (">", ">=") if upward else ("<", "<=")
+    return tuple(
+        each
+        for each in sides
+        if each.left == x and each.sign in signs and x.name not in free_symbols(each.right)
+    )
+
+
+def _strongest(bounds: Condition, domain: Domain) -> Relation | None:
+    """One bound that implies them all."""
+    kept = list(dict.fromkeys(bounds))
+    for bound in tuple(kept):
+        others = [each for each in kept if each != bound]
+        if any(proof_of(bound, domain.assuming(each), quickly=True) for each in others):
+            kept = others
+    if len(kept) < 2:
+        return next(iter(kept), None)
+    sign = min((each.sign for each in kept), key=len)  # strict if any is
+    extreme = call("max" if ">" in sign else "min", *(each.right for each in kept))
+    return Relation(kept[0].left, sign, extreme)
+
+
+def _quantity(claim: Claim, domain: Domain, threshold: Relation, plan: Plan) -> Quantity:
+    domain = domain.assuming(*plan.adopted)
+    whole = replace(claim, domain=domain.assuming(threshold))
+    steps = (*plan.steps, *(Step("The threshold meets this bound.", each) for each in plan.bounds))
+    result = Result(whole, Verdict.PROVED, "solved", steps, rests_on=claim.rests_on)
+    added = tuple(each for each in domain.relations if each not in claim.domain.relations)
+    assert isinstance(threshold.left, Symbol)
+    return Quantity(
+        threshold.left.name,
+        threshold.sign,
+        threshold.right,
+        domain=domain,
+        derivation=Derivation(plan.moves).then(f"hence {plain(threshold)} suffices", result),
+        notes=(f"This also assumes {', '.join(map(plain, added))}.",) if added else (),
+    )

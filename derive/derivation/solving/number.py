@@ -1,0 +1,81 @@
+"""The exact threshold of a claim in one unknown: a proved ray, and the walk back from it."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from flint import ctx
+
+from derive.checking.goal import OutOfTime
+from derive.checking.result import Result, Step, Verdict
+from derive.derivation.quantity import Quantity
+from derive.derivation.solving.march import March, between
+from derive.derivation.solving.peel import proof_of
+from derive.errors import NoAnswer
+from derive.language.formula import call
+from derive.numerics.decimals import approximate, certain_digits, rational_value
+from derive.numerics.value import Value
+
+
+def with_number(closed: Quantity | None, march: March) -> Quantity | None:
+    """`closed`, if there is a closed form, with the value; None if no ray is proved."""
+    strict = any(link.sign in ("<", ">") for link in march.claim.links)
+    sign = march.ray(Fraction(0), strict).sign
+    found = closed or Quantity(march.name, sign, domain=march.claim.domain)
+    try:
+        start = march.past(found.exact) if found.exact else None
+        if start is None and (ray := _proved_ray(march)):
+            start, result = ray
+            found = replace(found, derivation=found.derivation.then("prove it far out", result))
+        starts = [each for each in (start, march.top) if each is not None]
+        return _walked_back(found, march, min(starts)) if starts else closed
+    except OutOfTime:
+        if closed:
+            return replace(closed, notes=(*closed.notes, "Time ran out before the exact value."))
+        raise NoAnswer(f"the search for the last failure in {march.name} ran out of time") from None
+
+
+def _proved_ray(march: March) -> tuple[Fraction, Result] | None:
+    for start in march.guesses():
+        domain = march.claim.domain.assuming(march.ray(start))
+        steps = [step for link in march.claim.links if (step := proof_of(link, domain))]
+        if len(steps) == len(march.claim.links):
+            claim = replace(march.claim, domain=domain)
+            return start, Result(claim, Verdict.PROVED, steps[0].text, tuple(steps))
+    return None
+
+
+def _walked_back(found: Quantity, march: March, start: Fraction) -> Quantity | None:
+    if march.integer:
+        frontier = Fraction(march.least_integer(start))
+        failure, value = frontier - 1, Value(str(march.way * frontier))
+        found = _between_integers(found)
+    else:
+        failure, frontier = march.bracket(start)
+        value = _digits(march.way * failure, march.way * frontier, march.digits)
+    if march.top is not None and (failure if march.integer else frontier) >= march.top:
+        return None  # the claim fails at the very end of the domain
+    ray = march.ray(frontier, strict=not march.integer)
+    claim = replace(march.claim, domain=march.claim.domain.assuming(ray))
+    before = march.name + (f" = {march.way * failure}" if march.integer else f" just past {value}")
+    step = Step(f"Balls cover the rest of the way. At {before} it fails, or leaves its domain.")
+    result = Result(claim, Verdict.PROVED, "balls", (step,), rests_on=claim.rests_on)
+    derivation = found.derivation.then(f"walk back to the exact threshold, {value}", result)
+    return replace(found, number=value, derivation=derivation)
+
+
+def _between_integers(found: Quantity) -> Quantity:
+    """The value is attained, so the sign must be weak: n > x is n >= floor(x) + 1."""
+    x = found.exact
+    if found.sign == ">":
+        return replace(found, sign=">=", exact=x and call("floor", x) + 1)
+    if found.sign == "<":
+        return replace(found, sign="<=", exact=x and call("ceil", x) - 1)
+    return found
+
+
+def _digits(one: Fraction, other: Fraction, digits: int) -> Value:
+    if one == other:
+        return rational_value(one, digits)
+    with ctx.workprec(128 + 4 * digits):
+        values = between(one, other)
+        return certain_digits(values, digits) or approximate(values, digits)

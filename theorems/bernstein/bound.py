@@ -1,0 +1,77 @@
+"""A theorem as a tool: its radius, the sample size that reaches a given one, and their orders."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from derive.checking.result import Result
+from derive.derivation.quantity import Quantity
+from derive.errors import unknown
+from derive.language.formula import Formula
+from derive.language.traversal import free_symbols
+from derive.numerics.evaluate import evaluate
+from derive.syntax.context import Context
+
+BERNSTEIN_RADIUS = "sqrt(2*c_B*x/n) + M*x/n"
+MEAN = r"L_n(f) - \mu(f)"
+
+
+@dataclass(frozen=True)
+class Bound:
+    """With probability at least 1 - exp(-x), `deviation` is at most the radius."""
+
+    name: str
+    supposes: str  # in LaTeX, as is `deviation`
+    assume: tuple[str, ...]
+    proof: Callable[[], Result]
+    constants: tuple[str, ...] = ()  # definitions, such as those of c_B and M
+    within: str = BERNSTEIN_RADIUS
+    deviation: str = MEAN
+    given: Context = field(default_factory=Context)  # the user's values and assumptions
+
+    @property
+    def context(self) -> Context:
+        own = Context.of(("n > 0", "x > 0", "r > 0", *self.assume), self.constants)
+        given = self.given
+        return own.let(*given.definitions.values()).assume(*given.statements).fix(*given.fixed)
+
+    @property
+    def formula(self) -> Formula:
+        return self.context.formula(self.within)
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        general = replace(self, given=Context()).context
+        return general.domain.symbols | set(general.definitions)
+
+    def at(self, **values: str | int | Fraction) -> Bound:
+        """With some of the parameters set. `r` is the radius that a sample size must reach."""
+        for name in values.keys() - self.parameters:
+            raise unknown("parameter", name, self.parameters)
+        definitions = (f"{name} = {value}" for name, value in values.items())
+        return replace(self, given=self.given.let(*definitions))
+
+    def radius(self, digits: int = 15) -> Quantity:
+        from derive.checking.checker import decide
+        from derive.derivation.order import order_of
+
+        formula, domain = self.formula, self.context.domain
+        decide(self.context.claim("r >= r"), 1, repair=False)  # refuses values out of range
+        if not free_symbols(formula):
+            return Quantity("r", exact=formula, number=evaluate(formula, digits=digits))
+        return replace(order_of(formula, domain), name="r", exact=formula)
+
+    def sample_size(self, digits: int = 15, order: bool = True) -> Quantity:
+        """The n from which the radius is at most r, and the theorem's own limits on n are met."""
+        from derive.derivation.solve import solve
+
+        claim = self.context.assume("n in Integers").claim(f"{self.within} <= r")
+        on_n = [each for each in claim.domain.relations if "n" in free_symbols(each)]
+        limits = tuple(each for each in on_n if each not in self.context.claim("n > 0").links)
+        rest = tuple(each for each in claim.domain.relations if each not in limits)
+        claim = replace(
+            claim, links=claim.links + limits, domain=replace(claim.domain, relations=rest)
+        )
+        return solve(claim, "n", digits, order=order)

@@ -1,0 +1,56 @@
+"""Theorem 1, Talagrand's inequality, and (7), its use on the risks of a learning machine.
+
+`tail` is the probability that some empirical risk is farther than r from its true risk, and `bias`
+the mean of the largest such gap.
+"""
+
+from functools import cache
+
+from derive.checking.result import Result
+from derive.derivation.theorem import Argument, Theorem
+from theorems.bernstein.bound import Bound
+from theorems.bernstein.reasoning import fact
+from theorems.cited.concentration import TALAGRAND
+
+KAPPA = "kappa = 5/2 + 32/delta"
+RADIUS = "(1 + delta)*bias + sigma*sqrt(8*x/n) + kappa*b*x/n"
+LEAST_RISKS = r"\bigl|\inf_\theta R_{E,n}(\theta) - \inf_\theta R(\theta)\bigr|"
+_SIGNS = ("delta > 0", "bias >= 0", "sigma > 0", "b > 0")
+
+
+def statement(radius: str) -> Theorem:
+    hypotheses = (*_SIGNS, "n >= 1", "x > 0")
+    return Theorem("(7)", hypotheses, "tail <= exp(-x)", (KAPPA, f"r = {radius}"))
+
+
+def least_risks_are_close(argument: Argument) -> None:
+    argument.require(
+        "Let the true risk be R_1 at its minimiser and R_2 at the empirical one, where the "
+        "empirical risks are E_1 and E_2. If no gap passes r, the least risks differ by at most r.",
+        fact("abs(E_2 - R_1) <= r", "R_1 <= R_2", "E_2 <= E_1", *_GAPS),
+    )
+
+
+_GAPS = ("abs(E_1 - R_1) <= r", "abs(E_2 - R_2) <= r")
+
+
+def proof(argument: Argument) -> None:
+    least_risks_are_close(argument)
+    argument.apply("Apply Talagrand's inequality to the losses.", TALAGRAND, {"bound": "b"})
+
+
+@cache
+def proved() -> Result:
+    return statement(RADIUS).prove(proof)
+
+
+BOUND = Bound(
+    "1",
+    r"Let $|Q| \le b$ and $\operatorname{Var} Q(\cdot, \theta) \le \sigma^2$ for all $\theta$, let "
+    r"$\mathit{bias} = \mathbb{E} \sup_\theta |R_{E,n}(\theta) - R(\theta)|$, and $\delta > 0$.",
+    (*_SIGNS, "r > (1 + delta)*bias"),
+    proved,
+    (KAPPA,),
+    RADIUS,
+    LEAST_RISKS,
+)

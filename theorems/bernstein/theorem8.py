@@ -1,0 +1,61 @@
+"""Theorem 8: the least empirical risk is seldom far above the least risk, whatever the dimension."""
+
+from dataclasses import replace
+from functools import cache
+
+from derive.checking.result import Result
+from derive.derivation.theorem import Argument, Theorem
+from theorems.bernstein import theorem6
+from theorems.bernstein.bound import Bound
+from theorems.bernstein.reasoning import fact
+from theorems.cited.concentration import LIMITS
+
+RADIUS = "sqrt(2*sigma**2*x/n) + sqrt(sqrt(2)*C_GI/3)*(x/n)**(3/4)"
+_SIGNS = ("sigma > 0", "C_GI > 0")
+
+
+def statement(radius: str = RADIUS) -> Theorem:
+    """`tail` is the probability that the least empirical risk passes the least risk by r."""
+    hypotheses = (*_SIGNS, "n >= 1", "0 < x < n/2")
+    return Theorem("Theorem 8", hypotheses, "tail <= exp(-x)", (f"r = {radius}",))
+
+
+def proof(argument: Argument) -> None:
+    argument.require(
+        "At any one theta, the least empirical risk Y is at most the empirical risk Z.",
+        fact("P[Y > s] <= P[Z > s]", "Y, Z in RandomVariables", "Y <= Z"),
+    )
+    argument.require(
+        "The radius of (22) grows with the variance and the norm.",
+        argument.context.assume("0 < V <= sigma**2", "0 < N <= C_GI").claim(
+            f"{theorem6.RADIUS} <= r"
+        ),
+    )
+    at = {"V": "sigma**2", "N": "C_GI", "tail": "tail_theta"}
+    argument.apply("Apply (22) at that theta.", theorem6.proved(), at)
+    limit = {"limit": "tail", "bound": "exp(-x)"}
+    argument.apply("Let the risk at theta fall to its infimum.", LIMITS, limit)
+
+
+@cache
+def proved() -> Result:
+    return statement().prove(proof)
+
+
+def sufficient_sample() -> Result:
+    """The sample size after Theorem 8, derived from its radius."""
+    size = BOUND.sample_size(order=False)
+    result = size.derivation.moves[-1].result
+    steps = tuple(step for move in size.derivation.moves for step in move.result.steps)
+    return replace(result, steps=steps, rests_on=proved().rests_on)
+
+
+BOUND = Bound(
+    "8",
+    r"For all $\theta$, let $Q(\cdot, \theta)$ have variance at most $\sigma^2$ and let its centred "
+    r"square, less its mean, have $\psi_1$ norm at most $C_{GI}$. Let $x < n/2$.",
+    (*_SIGNS, "n > 2*x"),
+    proved,
+    within=RADIUS,
+    deviation=r"\inf_\theta R_{E,n}(\theta) - \inf_\theta R(\theta)",
+)

@@ -1,0 +1,72 @@
+"""What the Bernstein inequalities take on trust. `tail` is the probability of passing `r`."""
+
+from derive.derivation.argument import Cited
+
+TALAGRAND = Cited(
+    "Talagrand's inequality with Massart's constants",
+    "Massart, About the constants in Talagrand's concentration inequalities for empirical "
+    "processes, 2000",
+    "For a countable class with |h| <= bound and Var h <= sigma**2, the largest gap Z between "
+    "sample means and means has P[Z > (1 + delta)*E[Z] + sigma*sqrt(8*x/n) + "
+    "(5/2 + 32/delta)*bound*x/n] <= exp(-x).",
+    (
+        "delta > 0",
+        "x > 0",
+        "r >= (1 + delta)*bias + sigma*sqrt(8*x/n) + (5/2 + 32/delta)*bound*x/n",
+    ),
+    "tail <= exp(-x)",
+)
+
+VC_BIAS = Cited(
+    "The VC bound on the empirical process",
+    "Vershynin, High-Dimensional Probability, Theorem 8.3.23",
+    "For a class with values in [a, b] whose subgraphs have VC dimension vc >= 1, the largest gap "
+    "Z between sample means and means has E[Z] <= K*(b - a)*sqrt(vc/n), with K an absolute "
+    "constant.",
+    ("vc >= 1", "a < b"),
+    "bias <= K*(b - a)*sqrt(vc/n)",
+)
+
+INDEPENDENCE = Cited(
+    "The expectation of an independent product",
+    "Fubini's theorem",
+    "If S is the sum of n independent copies of X, then E[exp(lam*S)] = E[exp(lam*X)]**n.",
+    conclusion="E[exp(lam*S)] == E[exp(lam*X)]**n",
+)
+
+SANOV = Cited(
+    "Sanov's upper bound for a half-space",
+    "Csiszár, Sanov property, generalized I-projection and a conditional limit theorem, 1984",
+    "If every law at relative entropy at most x/n gives X a mean of at most r, then the mean of n "
+    "independent copies of X passes r with probability at most exp(-x).",
+    conclusion="tail <= exp(-x)",
+)
+
+CRAMER = Cited(
+    "Cramér's theorem",
+    "Dembo and Zeitouni, Large Deviations Techniques and Applications, Theorem 2.2.3",
+    "Tail bounds that hold for every n bound the Legendre transform of the log-Laplace transform, "
+    "and so the transform itself.",
+)
+
+LIMITS = Cited(
+    "Passing to the limit in a weak inequality",
+    "elementary analysis",
+    "A bound that holds along a convergent sequence, of numbers or of increasing events, holds "
+    "for its limit.",
+    conclusion="limit <= bound",
+)
+
+CHERNOFF = Cited(
+    "Chernoff's bound for bounded variables",
+    "Hoeffding, Probability inequalities for sums of bounded random variables, 1963",
+    "The mean of n independent variables in [0, 1] with mean q reaches m > q with probability at "
+    "most exp(-n*kl(m, q)).",
+)
+
+BENTKUS = Cited(
+    "Bentkus's comparison with the binomial law",
+    "Bentkus, On Hoeffding's inequalities, 2004",
+    "The sum of n independent variables in [0, 1] with mean q reaches an integer k with at most e "
+    "times the probability that a Binomial(n, q) variable does.",
+)
