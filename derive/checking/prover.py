@@ -5,7 +5,18 @@ from copy import copy
 from itertools import tee
 
 from derive.checking.goal import Budget, Goal, Method, OutOfTime, Proof, Reduction
+from derive.checking.methods import (
+    cases,
+    constants,
+    convexity,
+    monotone,
+    polynomial,
+    signs,
+    substitution,
+    unknowns,
+)
 from derive.checking.result import Step
+from derive.checking.setting import is_hopeless
 from derive.language.claim import Domain
 from derive.language.defined import side_conditions
 from derive.language.formula import Condition, Formula, Relation, formula
@@ -14,7 +25,22 @@ DEPTH = 7
 
 # In the order tried, each with the least depth at which it is. A reduction by a method of depth 0
 # costs no depth, so it must make its goal simpler; any other costs one.
-METHODS: tuple[tuple[Method, int], ...] = ()
+METHODS: tuple[tuple[Method, int], ...] = (
+    (signs.by_ranges, 0),
+    (substitution.by_equation, 0),
+    (signs.by_normal_form, 0),
+    (constants.by_balls, 0),
+    (unknowns.as_unknowns, 0),
+    (polynomial.by_z3(rounds=5, effort=2), 0),
+    (cases.by_cases, 0),
+    (cases.at_degenerate_ends, 0),
+    (monotone.from_anchor, 1),
+    (substitution.by_scaling, 1),
+    (monotone.by_constancy, 1),
+    (convexity.by_concavity, 1),
+    (polynomial.by_z3(rounds=30, effort=12), 2),
+    (convexity.at_critical_points, 2),
+)
 
 
 def prove(
@@ -62,6 +88,8 @@ class Search:
             return self._proofs[goal]
         if goal in self._open or self._failed_at.get(goal, -1) >= depth:
             return None
+        if is_hopeless(goal):
+            return None
         self._open.add(goal)
         try:
             for method, least in self._methods:
@@ -81,6 +109,8 @@ class Search:
         return copy(self._reductions[goal, method])
 
     def _complete(self, goal: Goal, reduction: Reduction, depth: int) -> Proof | None:
+        if any(map(is_hopeless, reduction.goals)):
+            return None
         steps = list(reduction.because)
         for smaller in reduction.goals:
             if not (proof := self.prove(smaller, depth)):

@@ -1,0 +1,327 @@
+"""Interval arithmetic with open and infinite ends, which is what signs need and balls lack."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from functools import reduce
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from derive.language.defined import is_integer, rational
+from derive.language.formula import (
+    PI,
+    Call,
+    Condition,
+    E,
+    Formula,
+    Moment,
+    Number,
+    Piecewise,
+    Probability,
+    Relation,
+    Sign,
+)
+
+ZERO, ONE, INF = arb(0), arb(1), arb.pos_inf()
+
+
+class Range(NamedTuple):  # type: ignore[misc]
+    """The reals between two exact ends, each rounded outwards."""
+
+    low: arb = -INF
+    high: arb = INF
+    low_open: bool = False
+    high_open: bool = False
+
+    @staticmethod
+    def around(low: arb, high: arb, low_open: bool = False, high_open: bool = False) -> Range:
+        """From the bottom of one ball to the top of another."""
+        bottom, top = low.lower(), high.upper()
+        return Range(
+            bottom if bottom.is_finite() else -INF,
+            top if top.is_finite() else INF,
+            low_open,
+            high_open,
+        )
+
+    def shows(self, sign: Sign) -> bool:
+        """Whether every member stands in this relation to zero."""
+        match sign:
+            case ">=":
+                return bool(self.low >= 0)
+            case ">":
+                return bool(self.low > 0 or (self.low >= 0 and self.low_open))
+            case "<=" | "<":
+                return (-self).shows(">=" if sign == "<=" else ">")
+            case "!=":
+                return self.shows(">") or self.shows("<")
+        return sign == "==" and self.shows(">=") and self.shows("<=")
+
+    @property
+    def is_bounded(self) -> bool:
+        return bool(self.low.is_finite() and self.high.is_finite())
+
+    def __and__(self, other: Range) -> Range:
+        low, low_open = max((self.low, self.low_open), (other.low, other.low_open))
+        high, closed = min((self.high, not self.high_open), (other.high, not other.high_open))
+        return Range(low, high, low_open, not closed)
+
+    def __or__(self, other: Range) -> Range:
+        low, low_open = min((self.low, self.low_open), (other.low, other.low_open))
+        high, closed = max((self.high, not self.high_open), (other.high, not other.high_open))
+        return Range(low, high, low_open, not closed)
+
+    def __neg__(self) -> Range:
+        return Range(
+            self.high.neg(exact=True), self.low.neg(exact=True), self.high_open, self.low_open
+        )
+
+    def __abs__(self) -> Range:
+        if self.low >= 0 or self.high <= 0:
+            return self if self.low >= 0 else -self
+        return (self | -self) & NONNEGATIVE
+
+    def plus(self, other: Range) -> Range:
+        return Range.around(
+            self.low + other.low,
+            self.high + other.high,
+            self.low_open or other.low_open,
+            self.high_open or other.high_open,
+        )
+
+    def times(self, other: Range) -> Range:
+        lows, highs = [], []
+        for a, a_open in ((self.low, self.low_open), (self.high, self.high_open)):
+            for b, b_open in ((other.low, other.low_open), (other.high, other.high_open)):
+                if a.is_zero() or b.is_zero():
+                    product = ZERO
+                    attained = (a.is_zero() and not a_open) or (b.is_zero() and not b_open)
+                elif a.is_finite() and b.is_finite():
+                    product, attained = a * b, not (a_open or b_open)
+                else:
+                    product, attained = INF if (a > 0) == (b > 0) else -INF, True
+                finite = product.is_finite()
+                lows.append((product.lower() if finite else product, not attained))
+                highs.append((product.upper() if finite else product, attained))
+        (low, low_open), (high, attained) = min(lows), max(highs)
+        return Range(low, high, low_open, not attained)
+
+    def inverse(self) -> Range:
+        """The reciprocals of the members other than zero."""
+        if self.low >= 0:
+            return -self.rising(lambda x: -1 / x, NEGATIVE, POSITIVE)
+        return -(-self).inverse() if self.high <= 0 else LINE
+
+    def rising(
+        self, function: Callable[[arb], arb], image: Range, domain: Range | None = None
+    ) -> Range:
+        """The values of a strictly increasing function, which lie in `image`."""
+        low, high, low_open, high_open = self & domain if domain else self
+        bottom = function(low) if low.is_finite() else -INF
+        top = function(high) if high.is_finite() else INF
+        return Range.around(bottom, top, low_open, high_open) & image
+
+    def power(self, exponent: Fraction) -> Range:
+        if exponent <= 0:
+            return self.power(-exponent).inverse() if exponent else Range(ONE, ONE)
+        if exponent.denominator == 1 and exponent.numerator % 2:
+            return self.rising(lambda x: x ** int(exponent), LINE)
+        base = abs(self) if exponent.denominator == 1 else self
+        image = POSITIVE if base.shows(">") else NONNEGATIVE
+        return base.rising(lambda x: x ** _ball(exponent), image, NONNEGATIVE)
+
+
+LINE, NONNEGATIVE, POSITIVE = Range(), Range(ZERO), Range(ZERO, low_open=True)
+NEGATIVE, UNIT, _SIGNED_UNIT = -POSITIVE, Range(ZERO, ONE), Range(-ONE, ONE)
+_INSIDE_SIGNED_UNIT = Range(-ONE, ONE, True, True)
+_QUARTER_TURN = Range.around(-arb.pi() / 2, arb.pi() / 2)
+
+# Strictly increasing functions: Arb's routine, the image and the domain.
+_RISING: dict[str, tuple[Callable[[arb], arb], Range, Range]] = {
+    "exp": (arb.exp, POSITIVE, LINE),
+    "log": (arb.log, LINE, POSITIVE),
+    "sqrt": (arb.sqrt, NONNEGATIVE, NONNEGATIVE),
+    "sinh": (arb.sinh, LINE, LINE),
+    "tanh": (arb.tanh, _INSIDE_SIGNED_UNIT, LINE),
+    "erf": (arb.erf, _INSIDE_SIGNED_UNIT, LINE),
+    "atan": (arb.atan, _QUARTER_TURN, LINE),
+    "asin": (arb.asin, _QUARTER_TURN, _SIGNED_UNIT),
+    "LambertW": (arb.lambertw, Range(-ONE), LINE),
+}
+_IMAGES = {
+    "cap_mass": UNIT,
+    "ball_mass": UNIT,
+    "kl_inverse": UNIT,
+    "kl": NONNEGATIVE,
+    "factorial": POSITIVE,
+    "LambertW_lower": Range(high=-ONE),
+}
+_OF_SIGN = {
+    ">": POSITIVE,
+    ">=": NONNEGATIVE,
+    "<": NEGATIVE,
+    "<=": -NONNEGATIVE,
+    "==": Range(ZERO, ZERO),
+}
+
+
+class Ranges:
+    """The range of any formula over the points at which it is defined and `hypotheses` hold."""
+
+    def __init__(self, hypotheses: Condition = (), integers: frozenset[str] = frozenset()) -> None:
+        self._integers = integers
+        self._known: dict[Formula, Range] = {}
+        self._computed: dict[Formula, Range] = {}
+        for each in 2 * hypotheses:  # twice, so that 0 < a reaches b through an earlier a < b
+            if each.sign in _OF_SIGN:
+                self._narrow(each.left - each.right, _OF_SIGN[each.sign])
+                self._narrow(each.right - each.left, -_OF_SIGN[each.sign])
+                self._computed.clear()
+
+    def __call__(self, node: Formula) -> Range:
+        if (found := self._computed.get(node)) is None:
+            found = self._from_parts(node)
+            if node in self._known:
+                found &= self._known[node]
+            if self._integers and is_integer(node, self._integers):
+                found = _integers_in(found)
+            self._computed[node] = found
+        return found
+
+    def shows(self, relation: Relation) -> bool:
+        return self(relation.left - relation.right).shows(relation.sign)
+
+    def _from_parts(self, node: Formula) -> Range:
+        match node:
+            case Number(value):
+                return Range.around(_ball(value), _ball(value))
+            case Call("**", (base, exponent)) if (power := rational(exponent)) is not None:
+                return self(base).power(power)
+            case Call("*", (a, b)) if a == b:
+                return self(a).power(Fraction(2))
+            case Call(name, args):
+                return _applied(name, *map(self, args))
+            case Piecewise(cases):
+                return reduce(Range.__or__, list(self._reached(cases)) or [LINE])
+            case Probability():
+                return UNIT
+            case Moment("Var"):
+                return NONNEGATIVE
+        if node in (PI, E):
+            value = arb.pi() if node == PI else arb.const_e()
+            return Range.around(value, value)
+        return LINE
+
+    def _reached(self, cases: tuple[tuple[Formula, Condition], ...]) -> Iterator[Range]:
+        for value, when in cases:
+            if not any(self.shows(each.negated()) for each in when):
+                yield self(value)
+            if all(map(self.shows, when)):
+                return
+
+    def _narrow(self, node: Formula, allowed: Range) -> None:
+        """Record that `node` lies in `allowed`, and what follows for its parts."""
+        if isinstance(node, Number):
+            return
+        self._known[node] = allowed & self._known.get(node, LINE)
+        for part, implied in self._implied(node, allowed & self(node)):
+            self._narrow(part, implied)
+
+    def _implied(self, node: Formula, value: Range) -> Iterable[tuple[Formula, Range]]:
+        match node:
+            case Call("+", (a, b)):
+                return (a, value.plus(-self(b))), (b, value.plus(-self(a)))
+            case Call("-", (a, b)):
+                return (a, value.plus(self(b))), (b, self(a).plus(-value))
+            case Call("neg", (a,)):
+                return ((a, -value),)
+            case Call("*", (a, b)):
+                pairs = ((a, self(b)), (b, self(a)))
+                return [(x, value.times(y.inverse())) for x, y in pairs if y.shows("!=")]
+            case Call("/", (a, b)):
+                divisor = self(a).times(value.inverse()) if value.shows("!=") else LINE
+                return (a, value.times(self(b))), (b, divisor)
+            case Call("exp" | "log" as name, (a,)):
+                return ((a, _applied("log" if name == "exp" else "exp", value)),)
+            case Call("sqrt", (a,)):
+                return ((a, value.power(Fraction(2))),)
+            case Call("**", (a, Number(power))) if power > 0 and self(a).shows(">="):
+                return ((a, value.power(1 / power)),)
+            case Call("**", (a, Number(power))) if power > 0 and power % 2 == 0:
+                return ((a, (size := value.power(1 / power)) | -size),)
+            case Call("abs", (a,)):
+                return ((a, value | -value),)
+            case Call("max", args):
+                return [(a, Range(high=value.high, high_open=value.high_open)) for a in args]
+            case Call("min", args):
+                return [(a, Range(value.low, low_open=value.low_open)) for a in args]
+        return ()
+
+
+def _ball(value: Fraction) -> arb:
+    return arb(fmpq(value.numerator, value.denominator))
+
+
+def _integers_in(x: Range) -> Range:
+    low = x.low.floor() + 1 if x.low_open else x.low.ceil()
+    return Range.around(low, x.high.ceil() - 1 if x.high_open else x.high.floor())
+
+
+def _applied(name: str, x: Range, *more: Range) -> Range:
+    if name in _RISING:
+        return x.rising(*_RISING[name])
+    match name, more:
+        case "+", (y,):
+            return x.plus(y)
+        case "-", (y,):
+            return x.plus(-y)
+        case "*", (y,):
+            return x.times(y)
+        case "/", (y,):
+            return x.times(y.inverse())
+        case "**", (y,) if x.shows(">="):
+            inside = _applied("exp", y.times(_applied("log", x)))
+            at_zero = Range(ZERO, ZERO) if y.shows(">") else UNIT
+            return inside if x.shows(">") else inside | at_zero
+        case "neg", _:
+            return -x
+        case "abs", _:
+            return abs(x)
+        case "max", _:
+            floors = (Range(y.low, low_open=y.low_open) for y in (x, *more))
+            return reduce(Range.__and__, floors, reduce(Range.__or__, more, x))
+        case "min", _:
+            return -_applied("max", -x, *(-y for y in more))
+        case "floor", _:
+            return Range.around(x.low.floor(), x.high.ceil() - 1 if x.high_open else x.high.floor())
+        case "ceil", _:
+            return -_applied("floor", -x)
+        case "cosh", _:
+            return abs(x).rising(arb.cosh, Range(ONE))
+        case "erfc", _:
+            return (-x).rising(lambda t: (-t).erfc(), Range(ZERO, arb(2), True, True))
+        case "acos", _:
+            return (-x).rising(lambda t: (-t).acos(), Range.around(ZERO, arb.pi()), _SIGNED_UNIT)
+        case "sin" | "cos", _:
+            return _wave(name, x)
+        case "tan", _:
+            return _wave("sin", x).times(_wave("cos", x).inverse())
+        case "gamma", _ if x.shows(">"):
+            return POSITIVE
+    return _IMAGES.get(name, LINE)
+
+
+def _wave(name: str, x: Range) -> Range:
+    """Between the values at the ends, unless a crest or a trough may lie between them."""
+    if not x.is_bounded or not x.high - x.low < 7:
+        return _SIGNED_UNIT
+    ends = [getattr(end, name)() for end in (x.low, x.high)]
+    values = Range.around(ends[0], ends[0]) | Range.around(ends[1], ends[1])
+    turns = (x.low.union(x.high) / arb.pi() - (arb(0.5) if name == "sin" else 0)) / 2
+    if turns.contains_integer():
+        values |= Range(ONE, ONE)
+    if (turns + arb(0.5)).contains_integer():
+        values |= Range(-ONE, -ONE)
+    return values & _SIGNED_UNIT

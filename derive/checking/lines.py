@@ -1,0 +1,151 @@
+"""One variable moves while the others stay: its bounds, and a function along the way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive.algebra.derivative import NotSmooth, derivative
+from derive.algebra.normal import NormalForms
+from derive.algebra.ratios import Polynomial, Ratio, collected, product
+from derive.algebra.zeros import zeros
+from derive.checking.goal import Goal, defined
+from derive.checking.setting import Setting, setting
+from derive.checking.smt.facts import rounded
+from derive.language.formula import INFINITY, Call, Formula, Relation, Symbol, formula
+from derive.language.traversal import free_symbols, fresh_name, substitute, walk
+
+DOWN, UP = -1, 1
+
+
+def beyond(a: Formula, b: Formula, direction: int, strict: bool = True) -> Relation:
+    """That `a` lies above `b`, or below it."""
+    relation = a > b if strict else a >= b
+    return relation if direction == UP else (a < b if strict else a <= b)
+
+
+@dataclass(frozen=True)
+class Line:
+    """The lines along `x` through the points of a setting. On them `x` is real."""
+
+    here: Setting
+    x: Symbol
+
+    @cached_property
+    def ends(self) -> dict[int, list[Formula]]:
+        """Bounds on `x` that are defined and hold at every point, in each direction."""
+        here, x = self.here, self.x
+        found: list[Formula] = []
+        for each in here.hypotheses:
+            if x.name not in free_symbols(each) or each.sign == "!=":
+                continue
+            sides = [b for a, b in ((each.left, each.right), (each.right, each.left)) if a == x]
+            if sides and x.name not in free_symbols(*sides):
+                found += sides
+            else:
+                forms = here.forms(gap := each.left - each.right)
+                found += zeros(forms, forms.of(gap).top, x.name)
+        ends = {}
+        for direction, end in (DOWN, here.ranges(x).low), (UP, here.ranges(x).high):
+            bounds = [
+                b for b in dict.fromkeys(found) if here.defines(b) and self.stops_at(b, direction)
+            ]
+            if (value := rounded(end, 2, direction)) is not None and (
+                not bounds or x.name in here.integers
+            ):
+                bounds.append(formula(value))
+            for b in bounds[:]:  # of two constants, keep the tighter
+                if any(c is not b and here.plainly(beyond(b, c, direction, False)) for c in bounds):
+                    bounds.remove(b)
+            ends[direction] = bounds
+        return ends
+
+    @cached_property
+    def rest(self) -> Setting:
+        """What is known of the other variables."""
+        kept = [each for each in self.here.hypotheses if self.x.name not in free_symbols(each)]
+        for low in self.ends[DOWN]:
+            for high in self.ends[UP]:
+                if free_symbols(low, high):
+                    strict = self.stops_at(low, DOWN, True) or self.stops_at(high, UP, True)
+                    kept.append(beyond(high, low, UP, strict))
+        return setting(tuple(dict.fromkeys(kept)), self.here.integers - {self.x.name})
+
+    def stops_at(self, bound: Formula, direction: int, strict: bool = False) -> bool:
+        if bound in (INFINITY, -INFINITY):
+            return (bound == INFINITY) == (direction == UP)
+        return self.here.known(beyond(self.x, bound, -direction, strict))
+
+    def past(self, start: Formula, direction: int) -> Setting:
+        """Holds the open segment from `start` to each point that lies in that direction."""
+        ahead = [beyond(self.x, end, -direction) for end in self.ends[direction]]
+        behind = [beyond(self.x, start, direction)] * (start not in (INFINITY, -INFINITY))
+        return self.rest.assuming(*behind, *ahead)
+
+    def between(self, low: Formula, high: Formula) -> Setting:
+        bounds = [self.x > low] * (low != -INFINITY) + [self.x < high] * (high != INFINITY)
+        return self.rest.assuming(*bounds)
+
+    def value(self, f: Formula, at: Formula, sides: list[int]) -> Formula | None:
+        """The limit of `f` as `x` tends to `at` from each of `sides`; `f` must be smooth there.
+
+        It is the value, if `f` is defined at that point, for then `f` is continuous.
+        """
+        if at not in (INFINITY, -INFINITY):
+            if self.rest.defines(value := substitute(f, {self.x.name: at})):
+                return value
+            if len(sides) != 1 or not self.stops_at(at, -sides[0], strict=True):
+                return None
+        from derive.algebra.asymptotics import limit_at_infinity  # it imports SymPy
+
+        s = Symbol(fresh_name("s", free_symbols(f, at) | self.rest.domain.symbols))
+        path = s if at == INFINITY else -s if at == -INFINITY else at + sides[0] / s
+        limit = limit_at_infinity(substitute(f, {self.x.name: path}), s.name, self.rest.known)
+        return limit if limit in (None, INFINITY, -INFINITY) or self.rest.defines(limit) else None
+
+    def slope(self, f: Formula) -> Formula | None:
+        """None unless `f` is continuous wherever it is defined, which x**x is not, at 0."""
+        for node in walk(f):
+            if (
+                isinstance(node, Call)
+                and node.name == "**"
+                and self.x.name in free_symbols(node.args[1])
+            ):
+                return None
+        try:
+            return derivative(f, self.x.name)
+        except NotSmooth:
+            return None
+
+    def smooth(self, along: Setting, *functions: Formula) -> tuple[Goal, ...]:
+        """The goals that say that the functions are defined along the way, if not evident."""
+        goals = (goal for f in functions for goal in defined(f, along.domain))
+        return tuple(dict.fromkeys(g for g in goals if not along.plainly(g.relation)))
+
+
+def shapes(forms: NormalForms, gap: Ratio, name: str, strict: bool) -> Iterator[Formula]:
+    """Functions whose sign gives that of `gap`. First come those whose derivative has lost a term:
+    a logarithm with its coefficient divided out, or an exponential divided by itself."""
+    core = forms.core(gap, strict)
+    found = [
+        Ratio(core, divisor)
+        for divisor in divisors(forms, core, name)
+        if forms.sign(Ratio(divisor), True) > 0
+    ]
+    found += [Ratio(core), gap]
+    yield from dict.fromkeys(forms.written(each) for each in found)
+
+
+def divisors(forms: NormalForms, core: Polynomial, name: str) -> Iterator[Polynomial]:
+    """The coefficients of the transcendental terms in a variable, with their signs made positive
+    where they are known."""
+    moving = [i for i in forms.involving(name, core) if forms.at[i].is_transcendental]
+    growing = [i for i in moving if forms.at[i].kind == "exp"]
+    groups = collected(core, moving) if moving else []
+    for monomial, coefficient in sorted(groups, key=lambda group: -len(group[0].keys() - growing))[
+        :3
+    ]:
+        if growing or monomial:
+            divisor = coefficient * product({i: k for i, k in monomial.items() if i in growing})
+            yield divisor * (forms.sign(Ratio(divisor)) or 1)

@@ -1,0 +1,92 @@
+"""The least value on an interval is at an end or at a critical point; if concave, at an end."""
+
+from collections.abc import Iterator
+
+from derive.checking.goal import Goal, Prover, Reduction
+from derive.checking.lines import DOWN, UP, Line, shapes
+from derive.checking.setting import Setting, over_reals
+from derive.language.formula import INFINITY, Formula, Symbol, equal
+from derive.language.traversal import free_symbols
+from derive.syntax.plain import plain
+
+
+@over_reals
+def by_concavity(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    for line, f, slope, low, high in _intervals(goal, here, prover):
+        curvature = line.slope(slope)
+        if (
+            low != -INFINITY
+            and high != INFINITY
+            and curvature
+            and not here.samples.contradict(curvature <= 0)
+        ):
+            along = line.between(low, high)
+            for steep in (False, True)[: 1 + goal.is_strict]:
+                if (ends := _at_ends(goal, line, f, low, high, steep)) is not None:
+                    bend = along.simplified(curvature)
+                    concave = along.goal(bend < 0 if steep else bend <= 0)
+                    text = f"{plain(f)} is concave in {line.x.name}, so it is least at {plain(low)} or {plain(high)}"
+                    goals = (*ends, *line.smooth(along, f, slope, curvature), concave)
+                    yield Reduction("convexity", text, goals)
+
+
+@over_reals
+def at_critical_points(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    for line, f, slope, low, high in _intervals(goal, here, prover):
+        turns = here.samples.contradict(slope >= 0) and here.samples.contradict(slope <= 0)
+        if not turns or (ends := _at_ends(goal, line, f, low, high, True)) is None:
+            continue
+        along = line.between(low, high)
+        flat = equal(along.simplified(slope), 0)
+        text = f"{plain(f)} is least as {line.x.name} tends to {plain(low)} or {plain(high)}, "
+        inside = along.goal(f > 0 if goal.is_strict else f >= 0, flat)
+        goals = (*ends, *line.smooth(along, f, slope))
+        yield Reduction("critical points", text + "or where its derivative is 0", (*goals, inside))
+        if curvature := line.slope(slope):
+            peaks = (
+                *line.smooth(along, curvature),
+                along.goal(along.simplified(curvature) < 0, flat),
+            )
+            yield Reduction(
+                "critical points", text + "as each critical point is a maximum", (*goals, *peaks)
+            )
+
+
+def _intervals(
+    goal: Goal, here: Setting, prover: Prover
+) -> Iterator[tuple[Line, Formula, Formula, Formula, Formula]]:
+    """A line, a function with the sign of the goal, its derivative, and two ends."""
+    if not goal.is_inequality:
+        return
+    forms = here.forms(goal.gap)
+    gap = forms.of(goal.gap)
+    for name in sorted(free_symbols(forms.written(gap))):
+        line = Line(here, Symbol(name))
+        for f in shapes(forms, gap, name, goal.is_strict):
+            prover.budget.check()
+            if slope := line.slope(f):
+                yield (
+                    line,
+                    f,
+                    slope,
+                    (line.ends[DOWN] or [-INFINITY])[-1],
+                    (line.ends[UP] or [INFINITY])[-1],
+                )
+
+
+def _at_ends(
+    goal: Goal, line: Line, f: Formula, low: Formula, high: Formula, may_touch: bool
+) -> list[Goal] | None:
+    """With `may_touch`, a strict goal allows 0 at an end that no point reaches."""
+    goals = []
+    for end, direction in (low, DOWN), (high, UP):
+        value = line.value(f, end, [-direction])
+        if value is None or value == -INFINITY:
+            return None
+        if value != INFINITY:
+            value = line.rest.simplified(value)
+            weak = not goal.is_strict or (may_touch and line.stops_at(end, direction, strict=True))
+            if line.here.samples.contradict(bound := value >= 0 if weak else value > 0):
+                return None
+            goals.append(line.rest.goal(bound))
+    return goals

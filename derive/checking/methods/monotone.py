@@ -1,0 +1,98 @@
+"""A function that grows away from an anchor is at least its value there.
+
+The anchor is a bound on the variable, a point or curve where the derivative vanishes, or a limit.
+"""
+
+from collections.abc import Iterator
+
+from derive.algebra.zeros import zeros
+from derive.checking.goal import Goal, Prover, Reduction
+from derive.checking.lines import DOWN, UP, Line, beyond, shapes
+from derive.checking.setting import Setting, over_reals
+from derive.language.formula import INFINITY, Formula, Symbol, equal, formula, unequal
+from derive.language.traversal import free_symbols, substitute
+from derive.syntax.plain import plain
+
+_ZERO = formula(0)
+
+
+@over_reals
+def from_anchor(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    if not goal.is_inequality:
+        return
+    forms = here.forms(goal.gap)
+    gap = forms.of(goal.gap)
+    lines = [Line(here, Symbol(name)) for name in sorted(free_symbols(forms.written(gap)))]
+    for by_limit in (False, True):
+        for line in lines:
+            for f in shapes(forms, gap, line.x.name, goal.is_strict):
+                prover.budget.check()
+                if slope := line.slope(f):
+                    for anchor in _anchors(line, f, slope):
+                        is_limit = anchor in (INFINITY, -INFINITY) or not line.rest.defines(
+                            substitute(f, {line.x.name: anchor})
+                        )
+                        if is_limit == by_limit:
+                            yield from _anchored(goal, line, f, slope, anchor)
+
+
+@over_reals
+def by_constancy(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    """An equation whose sides have one derivative holds if it does at one point."""
+    if goal.relation.sign != "==":
+        return
+    f = here.simplified(goal.gap)
+    for line in (Line(here, Symbol(name)) for name in sorted(free_symbols(f))):
+        if not (slope := line.slope(f)) or here.samples.contradict(equal(slope, 0)):
+            continue
+        for anchor in (_ZERO, formula(1), *line.ends[DOWN], *line.ends[UP]):
+            sides = [side for side in (DOWN, UP) if not line.stops_at(anchor, side)]
+            if line.rest.defines(value := substitute(f, {line.x.name: anchor})):
+                goals = [line.rest.goal(equal(value, 0))]
+                for along in (line.past(anchor, side) for side in sides):
+                    goals += [*line.smooth(along, f, slope), along.goal(equal(slope, 0))]
+                text = f"{plain(f)} is constant in {line.x.name}, and 0 at {plain(anchor)}"
+                yield Reduction("derivative", text, tuple(goals))
+
+
+def _anchors(line: Line, f: Formula, slope: Formula) -> Iterator[Formula]:
+    """Those that the samples do not rule out."""
+    here, x = line.here, line.x
+    if not here.samples.contradict(slope >= 0):
+        yield from line.ends[DOWN] or [-INFINITY]
+    elif not here.samples.contradict(slope <= 0):
+        yield from line.ends[UP] or [INFINITY]
+    else:
+        forms = here.forms(slope)
+        others = map(Symbol, sorted(free_symbols(f) - {x.name}))
+        guesses = (_ZERO, formula(1), *others, *zeros(forms, forms.of(slope).top, x.name))
+        for guess in dict.fromkeys(guesses):
+            if not here.samples.contradict(slope * (x - guess) >= 0) and line.rest.defines(guess):
+                yield guess
+
+
+def _anchored(
+    goal: Goal, line: Line, f: Formula, slope: Formula, anchor: Formula
+) -> Iterator[Reduction]:
+    sides = [side for side in (DOWN, UP) if not line.stops_at(anchor, side)]
+    value = line.value(f, anchor, sides)
+    if value is None or value in (INFINITY, -INFINITY):
+        return
+    if line.here.samples.contradict(value >= 0):
+        return
+    value = line.rest.simplified(value)
+    apart = len(sides) == 1 and line.stops_at(anchor, -sides[0], strict=True)
+    apart = apart or (len(sides) == 2 and line.here.known(unequal(line.x, anchor)))
+    # A strict inequality comes from a positive value at the anchor, or else from a strict slope.
+    for steep in (False, True)[: 1 + (goal.is_strict and apart)]:
+        goals = [line.rest.goal(value > 0 if goal.is_strict and not steep else value >= 0)]
+        for side in sides:
+            along = line.past(anchor, side)
+            goals += line.smooth(along, f, slope)
+            goals.append(along.goal(beyond(along.simplified(slope), _ZERO, side, steep)))
+        text = (
+            f"It is enough that {plain(f)} is {'positive' if goal.is_strict else 'nonnegative'}; "
+            f"check it as {line.x.name} tends to {plain(anchor)}, and that by the sign of its "
+            f"derivative it grows away from there"
+        )
+        yield Reduction("derivative", text, tuple(goals))

@@ -1,0 +1,105 @@
+"""Removing a variable that an equation gives, and changing variables to leave fewer."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from derive.algebra.ratios import Ratio, collected, constant, indices
+from derive.checking.goal import Goal, Prover, Reduction
+from derive.checking.setting import Setting, over_reals, setting, setting_of
+from derive.language.claim import Domain
+from derive.language.defined import is_integer
+from derive.language.formula import Call, Formula, Relation, Symbol, equal, unequal
+from derive.language.traversal import free_symbols, fresh_name, substitute, walk
+from derive.syntax.plain import plain
+
+
+@over_reals
+def by_equation(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    for equation in (each for each in here.about(goal.relation) if each.sign == "=="):
+        for name, value in _solutions(equation.left, equation.right, here):
+            if name not in here.integers or is_integer(value, here.integers):
+                text = f"Substitute {name} = {plain(value)}"
+                yield Reduction("substitution", text, (_with(goal, here, name, value),))
+                return
+
+
+@over_reals
+def by_scaling(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    """Name a ratio or an argument, if fewer variables are then left inside the functions."""
+    if not goal.is_inequality or len(names := free_symbols(goal.relation)) < 2:
+        return
+    before = _size(goal, here)
+    u = Symbol(fresh_name("u", names | here.domain.symbols))
+    arguments = [
+        node.args[0]
+        for node in walk(goal.relation)
+        if isinstance(node, Call) and len(node.args) == 1 and node.name != "neg"
+    ]
+    positive = [x for x in map(Symbol, sorted(names)) if here.plainly(x > 0)]
+    ratios = [x / y for x, y in combinations(positive[:4], 2)]
+    for part in dict.fromkeys((*arguments, *ratios)):
+        if len(free_symbols(part)) > 1 and here.defines(part):
+            for name, value in _solutions(part, u, here.assuming(equal(u, part))):
+                prover.budget.check()
+                if name == u.name:
+                    continue
+                signs = [
+                    each
+                    for each in (u > 0, u >= 0, u < 0)
+                    if here.plainly(substitute(each, {u.name: part}))
+                ]
+                changed = _with(goal, here.assuming(*signs[:1]), name, value)
+                if (there := setting_of(changed)) and _size(changed, there) < before:
+                    yield Reduction(
+                        "substitution", f"Put {u.name} = {plain(part)}", (_tidied(changed, there),)
+                    )
+                    return
+
+
+def _size(goal: Goal, here: Setting) -> tuple[int, int]:
+    """How many symbols the functions hold, and how many the goal does, once factors are gone."""
+    forms = here.forms(goal.gap)
+    generators = [forms.at[i] for i in indices(forms.core(forms.of(goal.gap), goal.is_strict))]
+    inside = free_symbols(*(each.base for each in generators if each.kind))
+    return len(inside), len(free_symbols(*(each.base for each in generators)))
+
+
+def _tidied(goal: Goal, here: Setting) -> Goal:
+    """Without the common factors that a change of variable leaves in each relation."""
+    simple = tuple(each for each in here.hypotheses if len(free_symbols(each)) == 1)
+    signs = setting(simple, here.integers)
+    others = (Goal(each) for each in here.hypotheses if each not in simple)
+    # Only strictly signed factors may leave a hypothesis.
+    assumed = [_cancelled(g, signs, strict=True) if g.is_inequality else g.relation for g in others]
+    domain = Domain(integers=here.integers).assuming(*simple, *assumed)
+    return Goal(_cancelled(goal, here, goal.is_strict), domain)
+
+
+def _cancelled(goal: Goal, here: Setting, strict: bool) -> Relation:
+    forms = here.forms(goal.gap)
+    core = forms.expanded(forms.core(forms.of(goal.gap), strict))
+    return core > 0 if goal.is_strict else core >= 0
+
+
+def _solutions(left: Formula, right: Formula, here: Setting) -> Iterator[tuple[str, Formula]]:
+    """Values that symbols are known to have, where `left` equals `right`."""
+    for x, value in (left, right), (right, left):
+        if isinstance(x, Symbol) and x.name not in free_symbols(value):
+            yield x.name, value
+    forms = here.forms(left - right)
+    zero = forms.of(left - right).top
+    for name in sorted(free_symbols(left, right)):
+        moving = forms.involving(name, zero)
+        if len(moving) == 1 and forms.at[moving[0]].formula == Symbol(name):
+            by_power = {sum(m.values()): c for m, c in collected(zero, moving)}
+            if max(by_power) == 1 and here.known(unequal(forms.expanded(by_power[1]), 0)):
+                yield name, forms.written(Ratio(-by_power.get(0, constant(0)), by_power[1]))
+
+
+def _with(goal: Goal, here: Setting, name: str, value: Formula) -> Goal:
+    assumed = (substitute(each, {name: value}) for each in here.hypotheses)
+    domain = Domain(integers=here.integers - {name})
+    domain = domain.assuming(
+        *(each for each in assumed if each.left != each.right or each.sign != "==")
+    )
+    return Goal(substitute(goal.relation, {name: value}), domain)

@@ -1,0 +1,135 @@
+"""A few points of a domain, which spare the prover from working on false goals.
+
+They never prove anything, and they refute nothing but the prover's own guesses.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from functools import lru_cache, reduce
+from random import Random
+from typing import TypeAlias
+
+from flint import arb, ctx
+
+from derive.algebra.ranges import Range, Ranges
+from derive.language.formula import NEGATED, Call, Condition, Formula, Relation, Symbol
+from derive.language.traversal import free_symbols
+from derive.numerics.balls import enclose
+
+Point: TypeAlias = dict[str, arb]
+
+_POINTS, _TRIES, _PRECISION = 24, 80, 100
+_PLAIN = (0, 1, 2, 0.5, -1)
+_OPERATIONS: dict[str, Callable[..., arb]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "**": operator.pow,
+    "neg": operator.neg,
+    "abs": operator.abs,
+    "max": lambda *args: reduce(arb.max, args),
+    "min": lambda *args: reduce(arb.min, args),
+    "loggamma": arb.lgamma,
+}
+_COMPARISONS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+@lru_cache(maxsize=20_000)
+def compiled(node: Formula) -> Callable[[Point], arb]:
+    """A quick ball for the value, many times faster than `enclose` and less sharp."""
+    if isinstance(node, Symbol):
+        return operator.itemgetter(node.name)
+    if not (names := free_symbols(node)):
+        with ctx.workprec(_PRECISION):
+            value = enclose(node)
+        return lambda _: value
+    if isinstance(node, Call) and (
+        f := _OPERATIONS.get(node.name) or getattr(arb, node.name, None)
+    ):
+        parts = [compiled(arg) for arg in node.args]
+        if len(parts) == 2:
+            a, b = parts
+            return lambda at: f(a(at), b(at))
+        return lambda at: f(*[part(at) for part in parts])
+    return lambda at: enclose(node, {name: at[name] for name in names}, seconds=0.05)
+
+
+def _test(relation: Relation) -> Callable[[Point], bool]:
+    left, right, compare = (
+        compiled(relation.left),
+        compiled(relation.right),
+        _COMPARISONS[relation.sign],
+    )
+    return lambda at: bool(compare(left(at), right(at)))
+
+
+class Samples:
+    """Points at which `hypotheses` certainly hold. They are the same on every run."""
+
+    def __init__(self, hypotheses: Condition, integers: frozenset[str], ranges: Ranges) -> None:
+        self._integers, self._ranges, self._random = integers, ranges, Random(0)
+        self._bounds = [
+            (each.left.name, each.sign, compiled(each.right), needs)
+            for relation in hypotheses
+            for each in (relation, relation.mirrored())
+            if isinstance(each.left, Symbol) and (needs := free_symbols(each.right))
+        ]
+        bounded = {name for name, *_ in self._bounds}
+        names, tests = sorted(free_symbols(*hypotheses)), [_test(each) for each in hypotheses]
+        self._names = set(names)
+        self.points: list[Point] = []
+        with ctx.workprec(_PRECISION):
+            for _ in range(_TRIES):
+                point: Point = {}
+                self._random.shuffle(names)
+                for name in sorted(names, key=bounded.__contains__):
+                    point[name] = self._draw(name, point)
+                if all(test(point) for test in tests):
+                    self.points.append(point)
+                if len(self.points) == _POINTS:
+                    break
+
+    def contradict(self, relation: Relation) -> bool:
+        """Whether the relation certainly fails at one of the points."""
+        for name in sorted(free_symbols(relation) - self._names):
+            self._names.add(name)
+            self._random.seed(name)
+            for point in self.points:
+                point[name] = self._draw(name, point)
+        fails = _test(Relation(relation.left, NEGATED[relation.sign], relation.right))
+        with ctx.workprec(_PRECISION):
+            return any(map(fails, self.points))
+
+    def _draw(self, name: str, point: Point) -> arb:
+        allowed = self._ranges(Symbol(name))
+        for bounded, sign, bound, needs in self._bounds:
+            if bounded == name and needs <= point.keys() and (end := bound(point)).is_finite():
+                if sign != "!=":
+                    allowed &= Range(**{side: end.mid() for side in _SIDES[sign[0]]})
+        value = self._within(allowed)
+        return (value + 0.5).floor().mid() if name in self._integers else value
+
+    def _within(self, allowed: Range) -> arb:
+        low, high, random = allowed.low, allowed.high, self._random
+        if random.random() < 0.15 and low <= (plain := arb(random.choice(_PLAIN))) <= high:
+            return plain
+        size = 10 ** random.gauss(0, random.choice((0.4, 1, 1.5)))
+        if allowed.is_bounded:
+            return (low + (high - low) * (size / (1 + size))).mid()
+        if low.is_finite() or high.is_finite():
+            end, inwards = (low, 1) if low.is_finite() else (high, -1)
+            return (end + inwards * size * (1 + abs(end) / 4)).mid()
+        return arb(random.choice((-size, size)))
+
+
+_SIDES = {"<": ("high",), ">": ("low",), "=": ("low", "high")}

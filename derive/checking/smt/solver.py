@@ -1,0 +1,61 @@
+"""The call to z3. Its limit counts work, so that an answer does not depend on the machine."""
+
+from functools import cache
+from typing import Any
+
+from flint import fmpq
+
+from derive.checking.goal import Budget
+
+UNSATISFIABLE, UNKNOWN = "unsatisfiable", "unknown"
+
+_WORK = 30_000  # z3's own unit, for each unit of effort
+_LOAD = 4  # z3's clock is a wall clock, and only a backstop for steps that count no work
+_DIGITS = 30
+
+
+def solve(
+    variables: list[int], clauses: list[str], integral: list[str], budget: Budget, effort: int
+) -> dict[int, fmpq] | str:
+    """A value for each variable, or why there is none. `integral` are clauses on integers."""
+    import z3  # slow to import, and many claims need only signs
+
+    context = _context()
+    attempts: list[tuple[str, dict[str, int | bool]]] = [("qfnra-nlsat", {})]
+    if effort > 1:
+        attempts += [("smt", {})]
+        attempts += [
+            ("qfnra-nlsat", {"shuffle_vars": True, "reorder": False, "seed": s})
+            for s in range(effort // 4)
+        ]
+    declarations = "".join(f"(declare-const g{i} Real)" for i in variables)
+    for name, options in attempts:
+        budget.check()
+        solver = z3.With(z3.Tactic(name, context), ctx=context, **options).solver()
+        seconds = min(budget.left, _LOAD * effort / 10)
+        solver.set(rlimit=_WORK * effort, timeout=int(1000 * seconds) + 1)
+        asserted = clauses + integral if name == "smt" else clauses
+        solver.from_string(declarations + "".join(f"(assert {each})" for each in asserted))
+        answer = solver.check()
+        if answer == z3.unsat:
+            return UNSATISFIABLE
+        if answer == z3.sat:
+            model = solver.model()
+            values = {int(each.name()[1:]): model[each] for each in model if each.name()[0] == "g"}
+            return {
+                i: fmpq((v.approx(_DIGITS) if z3.is_algebraic_value(v) else v).as_string())
+                for i, v in values.items()
+            }
+    return UNKNOWN
+
+
+@cache
+def _context() -> Any:
+    import z3
+
+    return z3.Context()
+
+
+def forget() -> None:
+    """z3's heuristics depend on what it has seen before."""
+    _context.cache_clear()
