@@ -55,6 +55,12 @@ class Inquiry:
             proof = self._guarded(self._prove, Budget(0.75 * budget.left))
         if not proof and (witness := self._guarded(self._search, Budget(0.8 * budget.left))):
             return self._refuted(witness)
+        if reason := self._guarded(self.occupancy.why_no_value, budget):
+            if self.points and not self.points.names:
+                return Result(
+                    self.claim, Verdict.INVALID, reason=f"the claim has no value: {reason}"
+                )
+            return self._unknown(f"the claim had no value at any point that was tried: {reason}")
         if self._guarded(self.occupancy.established, Budget(budget.left / 3)):
             return self._proved(proof) if proof else self._open()
         if reason := self._guarded(self.occupancy.why_empty_after_all, Budget(0.8 * budget.left)):

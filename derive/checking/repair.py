@@ -1,19 +1,18 @@
 """A proved claim that is one small change away from a refuted one."""
 
 from dataclasses import replace
-from itertools import islice
 
 from derive.checking.checker import decide_links
 from derive.checking.edits import edits
 from derive.checking.goal import Budget
 from derive.checking.order.assumptions import with_constants
 from derive.checking.result import Result, Witness
-from derive.checking.search import PointSearch
+from derive.checking.search import sampler
 from derive.checking.search.gauge import Gauge, State
-from derive.checking.search.plans import Point, locate
+from derive.checking.search.plans import Point
 from derive.checking.witness import confirm_law, confirm_path
 from derive.language.claim import Claim
-from derive.language.formula import Relation, formula
+from derive.language.formula import Relation
 from derive.numerics.exact import exact
 
 _ONE_ATTEMPT_SECONDS = 0.7
@@ -73,7 +72,6 @@ def _interior(claim: Claim, budget: Budget) -> list[Point]:
     """Some points of the domain."""
     if claim.domain.random:
         return []
-    search = PointSearch(Claim((formula(0) <= 0,), with_constants(claim)[0]), claim.symbols)
+    search = sampler(with_constants(claim)[0], claim.symbols)
     search.sample(12, budget)
-    plans = (plan for reading, plan in search.samples if reading.state is State.HOLDS)
-    return [point for point in islice(map(locate, plans), 5) if point is not None]
+    return search.points

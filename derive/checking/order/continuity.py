@@ -6,15 +6,14 @@ from derive.checking.closed import is_true
 from derive.checking.order.region import Region
 from derive.checking.prover import prove
 from derive.checking.result import Step
+from derive.checking.search.crossing import is_continuous
 from derive.language.claim import Domain
 from derive.language.defined import rational, side_conditions
 from derive.language.formula import (
     INFINITY,
     Call,
     Condition,
-    Constant,
     Formula,
-    Number,
     Relation,
     Symbol,
     formula,
@@ -22,14 +21,13 @@ from derive.language.formula import (
 from derive.language.traversal import free_symbols, substitute, walk
 from derive.syntax.plain import plain
 
-_JUMPING = {"floor", "ceil", "kl", "kl_inverse", "cap_mass", "ball_mass"}
 _NOTHING = Domain()
 End = Formula | None  # None is infinity
 
 
 def by_continuity(small: Formula, large: Formula, region: Region, seconds: float) -> Step | None:
     nodes, names = list(walk(small, large)), free_symbols(small, large)
-    if len(names) != 1 or not all(map(_is_continuous, nodes)):
+    if len(names) != 1 or not is_continuous(small, large):
         return None
     from derive.algebra.asymptotics import limit_at_infinity  # it needs SymPy
 
@@ -66,12 +64,6 @@ def by_continuity(small: Formula, large: Formula, region: Region, seconds: float
         )
     text = "A continuous ratio with finite limits at the ends of an interval is bounded on it."
     return Step(text, Relation(small, "<~", large), tuple(steps))
-
-
-def _is_continuous(node: Formula) -> bool:
-    if isinstance(node, Call):
-        return node.name not in _JUMPING
-    return isinstance(node, Symbol | Number | Constant)
 
 
 def _ends(x: Symbol, region: Region) -> list[End]:

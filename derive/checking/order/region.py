@@ -10,15 +10,14 @@ from functools import cached_property
 from flint import ctx
 
 from derive.algebra.ranges import Ranges
-from derive.checking.folding import ZERO
 from derive.checking.goal import Budget
 from derive.checking.prover import DEPTH, prove
 from derive.checking.result import Step
-from derive.checking.search import PointSearch
+from derive.checking.search import PointSearch, sampler
 from derive.checking.search.gauge import State
-from derive.checking.search.plans import Point, locate
+from derive.checking.search.plans import Point
 from derive.checking.witness import requirements
-from derive.language.claim import Claim, Domain
+from derive.language.claim import Domain
 from derive.language.formula import Formula, Moment, Probability, Relation
 from derive.language.traversal import children, free_symbols
 from derive.numerics.balls import enclose
@@ -112,9 +111,8 @@ class Region:
         if self.domain.random:
             return []
         self._search.sample(_SAMPLES, self.budget)
-        plans = (plan for reading, plan in self._search.samples if reading.state is State.HOLDS)
-        return [point for point in map(locate, plans) if point is not None]
+        return self._search.points
 
     @cached_property
     def _search(self) -> PointSearch:
-        return PointSearch(Claim((ZERO <= 0,), self.domain), self.names)
+        return sampler(self.domain, self.names)

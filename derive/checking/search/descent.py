@@ -14,8 +14,10 @@ _WIDEST = 690.0  # the logarithm of a step; a float overflows soon after
 _SETTLED = 1e-13
 
 
-def descend(plan: Plan, score: Callable[[Plan], Any], evaluations: int) -> Iterator[Plan]:
-    """The best plan after each move. `score` gives anything that can be ordered."""
+def descend(
+    plan: Plan, score: Callable[[Plan], Any], evaluations: int
+) -> Iterator[tuple[Plan, Any]]:
+    """The best plan and its score, after each move. `score` gives anything that can be ordered."""
     moving = [i for i, placement in enumerate(plan) if placement.step]
 
     def moved(u: list[float]) -> Plan:
@@ -43,7 +45,7 @@ def descend(plan: Plan, score: Callable[[Plan], Any], evaluations: int) -> Itera
         else:
             best = simplex[0]
             simplex = sorted([best, *(vertex(_along(best[1], u, 0.5)) for _, u in simplex[1:])])
-        yield moved(simplex[0][1])
+        yield moved(simplex[0][1]), simplex[0][0]
 
 
 def _along(start: list[float], end: list[float], t: float) -> list[float]:

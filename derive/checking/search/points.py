@@ -3,29 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import count, cycle, islice
 from random import Random
 
 from derive.checking.closed import has_limit
-from derive.checking.folding import height
+from derive.checking.folding import ZERO, height
 from derive.checking.goal import Budget
 from derive.checking.result import Witness
 from derive.checking.search.charts import Chart, chart, features
 from derive.checking.search.descent import descend
 from derive.checking.search.gauge import Gauge, Reading, State
-from derive.checking.search.plans import Placement, Plan, Point, draw, exactly, locate
+from derive.checking.search.plans import Placement, Plan, Point, draw, exactly, locate, placed
 from derive.checking.search.shrink import diagonal, shrink, snapped
 from derive.checking.witness import confirm_point, requirements, satisfies
-from derive.language.claim import Claim
+from derive.language.claim import Claim, Domain
 from derive.language.formula import Formula
+from derive.language.traversal import free_symbols
 
 _CHARTS = 6
 _DECADES = (0, 0, 1, 0, 1, 3, 1, 8, 2, 50, 1, 3, 20, 1, 8, 300)  # of successive samples
 _SLOW_DECADES = (0, 0, 0, 1, 0, 1, 1, 2, 1, 4, 1, 8)
 _DOUBTS = 6  # points at which balls cannot decide, and that are put to the exact check
 _SHRINK_SECONDS = 2.0
+_Z3_SECONDS = 0.5
+_STRICT = ("<", ">", "!=")
+
+Sample = tuple[Reading, Plan]
+Score = Callable[[Reading], float]
+Rank = tuple[State, int, float]
 
 
 class PointSearch:
@@ -39,12 +47,18 @@ class PointSearch:
         self.gauge = Gauge(None if self.link.is_order else self.link, self.conditions, self.domain)
         self.random = Random(0)
         self.inside: dict[str, Formula] | None = None  # a point known to be in the domain
-        self.samples: list[tuple[Reading, Plan]] = []
+        self.samples: list[Sample] = []
         self._features = features(self.link)
         self._charts: list[Chart] = []
         self._draws = self._drawn()
         self._seen: set[tuple[object, ...]] = set()
-        self._doubts = _DOUBTS
+        self._doubts, self._asked = _DOUBTS, False
+
+    @property
+    def points(self) -> list[Point]:
+        """The samples at which the assumptions, and the claim, were seen to hold."""
+        plans = (plan for reading, plan in self.samples if reading.state is State.HOLDS)
+        return [point for point in map(locate, plans) if point is not None]
 
     def passed(self, state: State) -> int:
         return sum(reading.state is state for reading, _ in self.samples)
@@ -55,8 +69,12 @@ class PointSearch:
     def deep(self, budget: Budget, rounds: int = 4) -> Witness | None:
         for _ in range(rounds if self.names else 0):
             start = len(self.samples)
-            found = self.sample(12 if self.gauge.slow else 160, budget)
-            if found := found or self._descend(self.samples[start:], budget):
+            found = (
+                self.sample(12 if self.gauge.slow else 160, budget)
+                or self._descend(self.samples[start:], budget)
+                or self._ask_z3(budget)
+            )
+            if found or not budget.left:
                 return found
         return None
 
@@ -104,7 +122,7 @@ class PointSearch:
 
     def _may_fail(self, reading: Reading) -> bool:
         if reading.state is State.TOUCHES:
-            return self.link.sign in ("<", ">", "!=")
+            return self.link.sign in _STRICT
         return reading.state is not State.HOLDS and (not self.names or has_limit(self.link))
 
     def _doubt(self) -> bool:
@@ -140,33 +158,49 @@ class PointSearch:
         for i, decades in zip(count(), cycle(_SLOW_DECADES if self.gauge.slow else _DECADES)):
             yield draw(self._chart(i // 7 % charts), decades, self.random, self.gauge.allows)
 
-    def _descend(self, samples: list[tuple[Reading, Plan]], budget: Budget) -> Witness | None:
+    def _descend(self, samples: list[Sample], budget: Budget) -> Witness | None:
         evaluations = (15 if self.gauge.slow else 70) * len(self.names)
-        for plan, score in _starts(samples, 1 if self.gauge.slow else 3):
-            with suppress(_Ended):
-                best = plan
-                for best in descend(plan, self._scorer(score, budget), evaluations):  # noqa: B007
-                    pass
-            self._doubts = max(self._doubts, 1)
-            for candidate in (self._last, *(snapped(best) if self._needs_equality else ())):
-                if found := self.attempt(candidate):
-                    return found
+        for start, score in _starts(samples, 1 if self.gauge.slow else 3):
             if not budget.left:
                 break
+            best = start
+            for best, rank in descend(start, partial(self._rank, score), evaluations):  # noqa: B007
+                if rank[0] == State.FAILS or not budget.left:
+                    break
+            self._doubts = max(self._doubts, 1)
+            may_touch = self.link.sign in _STRICT or self.inside is None
+            for plan in (best, *(snapped(best) if may_touch else ())):
+                if found := self.attempt(plan):
+                    return found
         return None
 
-    @property
-    def _needs_equality(self) -> bool:
-        return self.link.sign in ("<", ">", "!=") or self.inside is None
+    def _rank(self, score: Score, plan: Plan) -> Rank:
+        return _rank(self._read(plan), score)
 
-    def _scorer(self, score: Score, budget: Budget) -> Callable[[Plan], tuple[int, int, float]]:
-        def scored(plan: Plan) -> tuple[int, int, float]:
-            self._last, reading = plan, self._read(plan)
-            if reading.state is State.FAILS or not budget.left:
-                raise _Ended
-            return _rank(reading, score)
+    def _ask_z3(self, budget: Budget) -> Witness | None:
+        """Once: for a point of the domain if none is known, and for a failure."""
+        if self._asked or self.gauge.slow or not budget.left:
+            return None
+        from derive.checking.smt import model
 
-        return scored
+        self._asked = True
+        questions = [self.conditions] if self.inside is None else []
+        if free_symbols(self.link) and not self.link.is_order:
+            questions.append((*self.conditions, self.link.negated()))
+        chart = self._chart(0)
+        unsolved = tuple(replace(axis, solved=False) for axis in chart)
+        for relations in questions:
+            at = model(relations, self.domain.integers, min(_Z3_SECONDS, budget.left / 2))
+            for plan in () if at is None else (placed(unsolved, at), placed(chart, at)):
+                self._doubts = max(self._doubts, 1)
+                if found := self.attempt(plan):
+                    return found
+        return None
+
+
+def sampler(domain: Domain, names: frozenset[str] = frozenset()) -> PointSearch:
+    """A search that only looks for points of `domain`, with values for `names` too."""
+    return PointSearch(Claim((ZERO <= 0,), domain), names)
 
 
 def counterexample(claim: Claim, seconds: float) -> Witness | None:
@@ -180,18 +214,13 @@ def counterexample(claim: Claim, seconds: float) -> Witness | None:
     return None
 
 
-Score = Callable[[Reading], float]
+def _rank(reading: Reading, score: Score) -> Rank:
+    # Sides that merely touch lead nowhere: they are as uninformative as an unclear point.
+    state = State.UNCLEAR if reading.state is State.TOUCHES else reading.state
+    return state, reading.violated, score(reading)
 
 
-class _Ended(Exception):
-    """A descent has found a failure, or has run out of time."""
-
-
-def _rank(reading: Reading, score: Score) -> tuple[int, int, float]:
-    return int(reading.state is not State.HOLDS), reading.violated, score(reading)
-
-
-def _starts(samples: list[tuple[Reading, Plan]], each: int) -> Iterator[tuple[Plan, Score]]:
+def _starts(samples: list[Sample], each: int) -> Iterator[tuple[Plan, Score]]:
     """The nearest misses, by the relative gap and by the absolute one.
 
     The very nearest lie where the sides touch in a limit, so moderate points have their own turn.

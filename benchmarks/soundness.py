@@ -1,0 +1,48 @@
+"""No wrong verdict on generated claims whose truth is known. Exits 1 if there is one.
+
+python benchmarks/soundness.py [--count 5400] [--seed 0] [--seconds 1] [--jobs N] [--open]
+"""
+
+import argparse
+from collections import Counter, defaultdict
+
+from known_claims import known_claims
+
+from derive.checking.workers import Pool, check_all
+from derive.report.progress import progress
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=5400)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seconds", type=float, default=1.0, help="for each claim")
+    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--open", action="store_true", help="list the undecided claims too")
+    options = parser.parse_args()
+
+    known = list(known_claims(options.count, options.seed))
+    tally: dict[str, Counter[str]] = defaultdict(Counter)
+    total: Counter[str] = Counter()
+    notes, seconds = [], 0.0
+    with Pool(options.jobs) as pool:
+        results = check_all((each.claim for each in known), options.seconds, pool, repair=False)
+        for each, result in zip(known, progress(results, len(known), "Checking"), strict=True):
+            right = "right" if result.verdict is each.right else "undecided"
+            outcome = "wrong" if each.is_wrong(result.verdict) else right
+            for counts in (tally[each.family], total):
+                counts[outcome] += 1
+            seconds += result.seconds
+            if outcome == "wrong" or (outcome == "undecided" and options.open):
+                notes.append(f"- {outcome}: `{each}` is {result.verdict}, not {each.right}")
+
+    print("| Family | Claims | Right | Wrong | Undecided |\n|---|---:|---:|---:|---:|")
+    for family, counts in (*tally.items(), ("all", total)):
+        cells = (family, counts.total(), counts["right"], counts["wrong"], counts["undecided"])
+        print("|", " | ".join(map(str, cells)), "|")
+    print(f"\n{seconds:.0f} CPU seconds in all.", *notes, sep="\n")
+    return int(total["wrong"] > 0)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
