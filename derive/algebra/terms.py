@@ -1,0 +1,45 @@
+"""Taking a SymPy expression apart, with respect to one variable."""
+
+from itertools import product
+from math import prod
+
+import sympy
+from sympy import Expr
+
+_MOST_TERMS = 200
+_HIGHEST_POWER = 12
+
+
+def summands(f: Expr, *variables: sympy.Symbol) -> list[Expr]:
+    """The terms of `f` once products of sums are multiplied out. Denominators stay as they are."""
+    if not f.has(*variables):
+        return [f]
+    if f.is_Add:
+        return [term for part in f.args for term in summands(part, *variables)]
+    if f.is_Pow and f.base.is_Add and f.exp.is_Integer and 1 < f.exp <= _HIGHEST_POWER:
+        power = [sympy.S.One]
+        for _ in range(f.exp):
+            power = _multiplied([power, summands(f.base, *variables)])
+            if len(power) > _MOST_TERMS:
+                return [f]
+        return power
+    if f.is_Mul:
+        factors = [summands(factor, *variables) for factor in f.args]
+        if prod(map(len, factors)) <= _MOST_TERMS:
+            return _multiplied(factors)
+    return [f]
+
+
+def _multiplied(factors: list[list[Expr]]) -> list[Expr]:
+    return list(sympy.Add.make_args(sympy.Add(*(sympy.Mul(*each) for each in product(*factors)))))
+
+
+def coefficients(f: Expr, x: sympy.Symbol, degree: int) -> list[Expr] | None:
+    """Those of 1, x, ..., x**degree, if `f` is a polynomial of at most that degree."""
+    found = [sympy.S.Zero] * (degree + 1)
+    for term in summands(f, x):
+        coefficient, power = term.as_coeff_exponent(x)
+        if coefficient.has(x) or power not in range(degree + 1):
+            return None
+        found[power] += coefficient
+    return [sympy.factor(each) for each in found]

@@ -1,0 +1,1 @@
+"""Closed forms of integrals, sums, limits, derivatives and expectations, each one verified."""

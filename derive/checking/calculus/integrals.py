@@ -1,0 +1,159 @@
+"""Integrals in closed form: split at kinks, then by a standard kernel or an antiderivative."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+import sympy
+from sympy import Expr
+
+from derive.algebra import proposals
+from derive.algebra.derivative import derivative
+from derive.algebra.terms import coefficients, summands
+from derive.algebra.translate import from_sympy
+from derive.checking.calculus import kernels
+from derive.checking.calculus.kinks import kinks, resolved
+from derive.checking.calculus.limits import limit
+from derive.checking.calculus.scope import Scope, between, is_infinite
+from derive.checking.result import Step
+from derive.language.formula import (
+    INFINITY,
+    Derivative,
+    Formula,
+    Limit,
+    Ranged,
+    Symbol,
+    equal,
+    formula,
+)
+from derive.language.traversal import substitute
+
+_MOST_SPLITS = 5
+
+
+def integral(f: Formula, x: Symbol, low: Formula, high: Formula, scope: Scope) -> Formula | None:
+    """The value of an integral that is shown to converge. `x` is a fresh symbol."""
+    if low == high:
+        return formula(0)
+    if in_order(low, high, scope):
+        return _in_pieces(f, x, low, high, scope, _MOST_SPLITS)
+    if in_order(high, low, scope):
+        return (value := integral(f, x, high, low, scope)) and -value
+    # The limits may come in either order, so nothing may happen between them or at them.
+    inside = scope.given((x - low) * (x - high) <= 0)
+    if not inside.smooth(f, x):
+        return None
+    if value := _by_kernels(f, x, low, high, scope, ordered=False):
+        return value
+    for F in antiderivatives(f, x, inside):
+        return substitute(F, {x.name: high}) - substitute(F, {x.name: low})
+    return None
+
+
+def antiderivatives(f: Formula, x: Symbol, inside: Scope) -> Iterator[Formula]:
+    """Those that are verified at every point of `inside`."""
+    for F in proposals.antiderivatives(inside.to_sympy(f), inside.symbol(x.name)):
+        if inside.smooth(F, x) and inside.defined(slope := derivative(F, x.name)):
+            check = inside.aside()
+            if check.holds(equal(slope, f), depth=1):
+                shown = equal(Derivative(F, x.name, x), f)
+                inside.steps.append(Step("an antiderivative", shown, tuple(check.steps)))
+                yield F
+
+
+def in_order(low: Formula, high: Formula, scope: Scope) -> bool:
+    if is_infinite(low) or is_infinite(high):
+        return low == -INFINITY or high == INFINITY
+    return scope.holds(low <= high)
+
+
+def _in_pieces(
+    f: Formula, x: Symbol, low: Formula, high: Formula, scope: Scope, splits: int
+) -> Formula | None:
+    inside = scope.given(*between(x, low, high, strictly=True))
+    f = resolved(f, x, inside.aside())
+    if not kinks(f, x) and inside.defined(f):
+        if value := _by_kernels(f, x, low, high, scope) or _by_ends(f, x, low, high, scope):
+            return value
+    for point in _split_points(f, x, low, high, scope) if splits else ():
+        if in_order(low, point, scope) and in_order(point, high, scope):
+            left = _in_pieces(f, x, low, point, scope, splits - 1)
+            right = left and _in_pieces(f, x, point, high, scope, splits - 1)
+            return left and right and left + right
+    return None
+
+
+def _split_points(
+    f: Formula, x: Symbol, low: Formula, high: Formula, scope: Scope
+) -> Iterator[Formula]:
+    """The zeros of a kink; and on the whole line, the axis of a parabola or else 0."""
+    y, ends = scope.symbol(x.name), (scope.to_sympy(low), scope.to_sympy(high))
+    for kink in kinks(f, x):
+        for root in proposals.roots(scope.to_sympy(kink), y):
+            if scope.to_sympy(root) not in ends and scope.defined(root):
+                yield root
+    if is_infinite(low) and is_infinite(high) and not kinks(f, x):
+        for part in sympy.preorder_traversal(scope.to_sympy(f)):
+            if part.is_Add and (abc := coefficients(part, y, 2)) and abc[2] != 0:
+                axis = from_sympy(sympy.factor(-abc[1] / (2 * abc[2])))
+                if scope.defined(axis):
+                    yield axis
+        yield formula(0)
+
+
+def _by_kernels(
+    f: Formula, x: Symbol, low: Formula, high: Formula, scope: Scope, ordered: bool = True
+) -> Formula | None:
+    """The whole integrand as one kernel, or else each of its terms."""
+    inside = scope.given(*between(x, low, high, strictly=True)) if ordered else scope
+    t, body = inside.symbol(x.name), sympy.expand_log(inside.to_sympy(f))
+    a, b, y = scope.to_sympy(low), scope.to_sympy(high), sympy.Dummy(positive=True)
+    # Each change of variable, with its Jacobian and the range of y, which starts at 0.
+    changes: list[tuple[Expr, Expr, Expr]] = []
+    if ordered and a.is_infinite and not b.is_infinite:
+        changes = [(b - y, sympy.S.One, sympy.oo)]
+    elif ordered and b.is_infinite and not a.is_infinite:
+        changes = [(a + y, sympy.S.One, sympy.oo)]
+    elif ordered and not a.is_infinite and scope.holds(low < high):
+        changes = [(a + (b - a) * y, b - a, sympy.S.One)]
+
+    def gaussian(term: Expr) -> Expr | None:
+        return kernels.gaussian(term, t, a, b, scope) if term != 0 else term
+
+    attempts = [("a Gaussian integral", gaussian, summands(body, t))]
+    for point, jacobian, end in changes:
+        moved = jacobian * sympy.expand_log(body.subs(t, point))
+
+        def euler(term: Expr, end: Expr = end) -> Expr | None:
+            return kernels.euler(term, y, end, scope)
+
+        text = "a gamma or beta integral"
+        attempts += [(text, euler, [moved]), (text, euler, summands(moved, y))]
+    for text, kernel, terms in attempts:
+        values = list(takewhile(lambda value: value is not None, map(kernel, terms)))
+        if len(values) == len(terms):
+            value = from_sympy(sympy.factor_terms(sympy.Add(*values)))
+            scope.steps.append(Step(text, equal(Ranged("Integral", f, x.name, low, high), value)))
+            return value
+    return None
+
+
+def _by_ends(f: Formula, x: Symbol, low: Formula, high: Formula, scope: Scope) -> Formula | None:
+    """The fundamental theorem of calculus on the open range."""
+    for F in antiderivatives(f, x, scope.given(*between(x, low, high, strictly=True))):
+        first, last = (value_at_end(F, x, end, low, high, scope) for end in (low, high))
+        if first and last:
+            return last - first
+    return None
+
+
+def value_at_end(
+    F: Formula, x: Symbol, end: Formula, low: Formula, high: Formula, scope: Scope
+) -> Formula | None:
+    """The finite limit of `F` at one end, from within the range."""
+    if not is_infinite(end) and scope.given(equal(x, end)).continuous(F, x):
+        return substitute(F, {x.name: end})
+    # On a range of no length, the limits from its two sides have nothing to do with the integral.
+    if not (is_infinite(low) or is_infinite(high) or scope.holds(low < high)):
+        return None
+    value = limit(Limit(F, x.name, end, "+" if end == low else "-"), scope)
+    return None if value is None or is_infinite(value) else value

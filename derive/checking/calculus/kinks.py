@@ -1,0 +1,43 @@
+"""Where abs, max, min and Piecewise change from one expression to another."""
+
+from derive.checking.calculus.scope import Scope
+from derive.language.formula import Call, Formula, Piecewise, Symbol
+from derive.language.traversal import BINDERS, free_symbols, map_children, walk
+
+
+def kinks(f: Formula, x: Symbol) -> list[Formula]:
+    """Formulas at whose zeros `f` changes its expression, innermost first."""
+    found = (each for part in reversed(list(walk(f))) for each in switches(part))
+    return [each for each in found if x.name in free_symbols(each)]
+
+
+def switches(node: Formula) -> list[Formula]:
+    match node:
+        case Call("abs", (a,)):
+            return [a]
+        case Call("max" | "min", (a, *others)):
+            return [a - b for b in others]
+        case Piecewise(cases):
+            return [each.left - each.right for _, when in cases for each in when]
+    return []
+
+
+def resolved(f: Formula, x: Symbol, inside: Scope) -> Formula:
+    """`f` without the choices that fall the same way on the whole range."""
+    if x.name not in free_symbols(f) or isinstance(f, BINDERS):
+        return f
+    f = map_children(f, lambda child: resolved(child, x, inside))
+    match f:
+        case Call("abs", (a,)):
+            return a if inside.holds(a >= 0) else -a if inside.holds(a <= 0) else f
+        case Call("max" | "min" as name, args):
+            for a in args:
+                if inside.holds(*(a >= b if name == "max" else a <= b for b in args if b != a)):
+                    return a
+        case Piecewise(cases):
+            for value, when in cases:
+                if inside.holds(*when):
+                    return value
+                if not any(inside.holds(each.negated()) for each in when):
+                    break
+    return f

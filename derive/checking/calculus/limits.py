@@ -1,0 +1,47 @@
+"""Limits and derivatives."""
+
+from derive.algebra.asymptotics import eventual_sign, limit_at_infinity
+from derive.algebra.derivative import derivative
+from derive.checking.calculus.scope import Scope, is_infinite
+from derive.language.defined import side_conditions
+from derive.language.formula import INFINITY, Derivative, Formula, Limit, Symbol, equal
+from derive.language.traversal import substitute
+
+
+def limit(node: Limit, scope: Scope) -> Formula | None:
+    """The limit, which may be infinite. None also where it does not exist."""
+    s = scope.fresh("s", node)
+    if is_infinite(node.at):
+        paths = [s if node.at == INFINITY else -s]
+    else:
+        sides = {"+": node.at + 1 / s, "-": node.at - 1 / s}
+        paths = [path for side, path in sides.items() if node.side in ("", side)]
+    bodies = [substitute(node.body, {node.variable: path}) for path in paths]
+    values = []
+    for body in bodies:
+        if value := limit_at_infinity(body, s.name, scope.holds):
+            values.append(value)
+        elif len(bodies) == 1 or not _eventually_undefined(body, s, scope):
+            return None
+    if len(set(values)) == 2 and (any(map(is_infinite, values)) or not scope.holds(equal(*values))):
+        return None
+    return values[0] if values else None
+
+
+def _eventually_undefined(body: Formula, s: Symbol, scope: Scope) -> bool:
+    return any(
+        eventual_sign(each.left - each.right, s.name, scope.holds) == -1
+        for each in side_conditions(body, on=scope.domain)
+        if each.sign in (">", ">=")
+    )
+
+
+def slope(node: Derivative, scope: Scope) -> Formula | None:
+    """By the rules of differentiation where the body is smooth, and else as a limit."""
+    x = scope.fresh(node.variable, node)
+    body = substitute(node.body, {node.variable: x})
+    if scope.given(equal(x, node.at)).smooth(body, x):
+        return substitute(derivative(body, x.name), {x.name: node.at})
+    there = substitute(body, {x.name: node.at})
+    quotient = Limit((body - there) / (x - node.at), x.name, node.at)
+    return limit(quotient, scope) if scope.defined(there) else None

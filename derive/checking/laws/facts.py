@@ -1,0 +1,150 @@
+"""Relations between moments that hold for every law: signs, Cauchy-Schwarz and Hölder."""
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import combinations, combinations_with_replacement
+from math import lcm
+from operator import mul
+
+import sympy
+from sympy import Expr
+
+from derive.algebra.translate import Abs, from_sympy
+from derive.checking.folding import fold
+from derive.checking.laws.problem import Fact, Problem
+from derive.language.formula import Relation, Sign, formula
+
+_SIGN = "the expectation of a function of known sign"
+_HIGHEST_POWER = 12
+
+
+def linear_facts(problem: Problem) -> Iterator[Fact]:
+    """The expectations of the assumptions, and the signs of the moments."""
+    moments = problem.moments
+    for f, sign in problem.constraints:
+        if moments.knows(f) or _is_linear(f, problem):
+            yield problem.mean_is(f, sign, "the expectation of an assumption")
+    for f in dict.fromkeys([*moments.named, *moments.written]):
+        if f.has(*moments.variables) and f not in moments.variables:
+            yield from _sign_of(f, problem)
+        if f in moments.events:
+            yield problem.mean_is(1 - f, ">=", "a probability is at most 1")
+        if isinstance(f, Abs) and moments.knows(f.args[0]):
+            yield from (problem.mean_is(f + s * f.args[0], ">=", _SIGN) for s in (1, -1))
+
+
+def _is_linear(f: Expr, problem: Problem) -> bool:
+    return all(g == 1 or g in problem.moments.variables for _, g in problem.moments.split(f))
+
+
+def _sign_of(f: Expr, problem: Problem) -> Iterator[Fact]:
+    signs: tuple[Sign, ...] = (">", ">=")
+    for sign in signs:
+        scope = problem.scope(problem.outcomes)
+        evident = f.is_positive or (
+            sign == ">=" and (f.is_nonnegative or f in problem.moments.events)
+        )
+        if evident or scope.holds(Relation(from_sympy(f), sign, formula(0))):
+            yield problem.mean_is(f, sign, _SIGN, *scope.steps)
+            return
+
+
+def product_facts(problem: Problem) -> Iterator[Fact]:
+    """Products of two nonnegative functions. Only an event's own condition brings new moments."""
+    moments = problem.moments
+    factors = [f for f, _ in problem.constraints]
+    for event, g in list(moments.events.items()):
+        if any(f.has(event) for f in moments.named):
+            factors += [event, 1 - event]
+            yield problem.mean_is(event * g, ">=", "on the event")
+            yield problem.mean_is((event - 1) * g, ">=", "off the event")
+    factors += [f for f in moments.named if f.is_nonnegative]
+    for f, g in combinations(dict.fromkeys(factors), 2):
+        if not (f.is_nonnegative and g.is_nonnegative) and moments.knows(f * g):
+            yield problem.mean_is(f * g, ">=", _SIGN)
+
+
+def covariance_facts(problem: Problem) -> Iterator[Fact]:
+    """The covariance matrix of the functions whose squares have known means is semidefinite."""
+    moments = problem.moments
+    basis = [f for f in moments.named if moments.knows(f * f)]
+
+    def covariance(f: Expr, g: Expr) -> Expr:
+        return moments.mean(f * g) - moments.mean(f) * moments.mean(g)
+
+    for f, g in combinations_with_replacement(basis, 2):
+        if f == g:
+            yield Fact(from_sympy(covariance(f, f)) >= 0, "a variance is not negative")
+        elif moments.knows(f * g):
+            bound = from_sympy(covariance(f, f)) * from_sympy(covariance(g, g))
+            yield Fact(from_sympy(covariance(f, g)) ** 2 <= bound, "Cauchy-Schwarz")
+
+
+def hoelder_facts(problem: Problem) -> Iterator[Fact]:
+    """|E[f]| <= E[g]**s * E[h]**t where |f| = g**s * h**t and s + t <= 1."""
+    moments = problem.moments
+    shapes = {
+        f: _powers(f, problem) for f in map(_monic(problem), [*moments.written, *moments.named])
+    }
+    shapes = {f: shape for f, shape in shapes.items() if shape and moments.knows(f)}
+    positive = [f for f in shapes if any(_sign_of(f, problem))]
+    for f in shapes:
+        others = [g for g in positive if g != f]
+        for bounds in (*combinations(others, 1), *combinations(others, 2)):
+            problem.prover.budget.check()
+            if weights := _weights(shapes[f], [shapes[g] for g in bounds], problem):
+                power = (
+                    lcm(*(int(w.q) for w in weights)) if all(w.is_Rational for w in weights) else 1
+                )
+                power = power if power <= _HIGHEST_POWER else 1
+                means = [from_sympy(moments.mean(g)) for g in bounds]
+                size = from_sympy(moments.mean(f))
+                size = size if f in positive or power % 2 == 0 else abs(size)
+                factors = (m ** from_sympy(w * power) for m, w in zip(means, weights, strict=True))
+                yield Fact(fold(size**power) <= fold(reduce(mul, factors)), "Hölder's inequality")
+
+
+def _monic(problem: Problem) -> Callable[[Expr], Expr]:
+    return lambda f: sympy.factor_terms(f).as_independent(*problem.moments.variables, as_Add=False)[
+        1
+    ]
+
+
+def _powers(f: Expr, problem: Problem) -> dict[Expr, Expr]:
+    """|f| as a product of powers of |base|, with exponents that are not random."""
+    powers: dict[Expr, Expr] = {}
+    for factor in sympy.Mul.make_args(f) if f != 1 else ():
+        base, power = factor.as_base_exp()
+        if power.has(*problem.moments.variables):
+            if not base.is_positive:
+                return {}
+            pairs = [(base**g, c) for c, g in problem.moments.split(power)]
+        else:
+            base = base.args[0] if isinstance(base, Abs) else base
+            pairs = [(-base if base.could_extract_minus_sign() else base, power)]
+        for base, power in pairs:
+            powers[base] = powers.get(base, 0) + power
+    return powers
+
+
+def _weights(
+    target: dict[Expr, Expr], bounds: list[dict[Expr, Expr]], problem: Problem
+) -> tuple[Expr, ...]:
+    """Positive weights, at most 1 in all, that combine the exponents `bounds` into `target`."""
+    unknowns = [sympy.Dummy() for _ in bounds]
+    equations = [
+        sum(w * each.get(base, 0) for w, each in zip(unknowns, bounds, strict=True))
+        - target.get(base, 0)
+        for base in set(target).union(*bounds)
+    ]
+    for solution in sympy.linsolve(equations, unknowns):
+        if len(bounds) == 2 and solution.has(*unknowns):  # spend all of the weight
+            (solution,) = sympy.linsolve([*equations, sum(unknowns) - 1], unknowns) or [solution]
+        if solution.has(*unknowns):
+            break
+        scope, weights = problem.scope(problem.domain), [from_sympy(w) for w in solution]
+        if all(map(scope.defined, weights)) and scope.holds(
+            *(w > 0 for w in weights), from_sympy(sum(solution)) <= 1
+        ):
+            return tuple(solution)
+    return ()

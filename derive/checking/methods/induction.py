@@ -1,0 +1,151 @@
+"""Induction over an integer: the gap grows from the first term, or shrinks to its limit."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import ceil, floor
+
+from derive.algebra.asymptotics import limit_at_infinity
+from derive.checking.calculus.bounds import outermost, replaced
+from derive.checking.calculus.scope import Scope, has_operator, is_infinite
+from derive.checking.calculus.sums import moved_to, offset
+from derive.checking.folding import fold
+from derive.checking.goal import Goal, Prover, Reduction
+from derive.checking.methods.on_demand import recursive_names
+from derive.checking.result import Step
+from derive.language.claim import Domain
+from derive.language.defined import is_integer, rational, side_conditions
+from derive.language.formula import (
+    INFINITY,
+    Formula,
+    Limit,
+    Piecewise,
+    Ranged,
+    Relation,
+    Sign,
+    Symbol,
+    equal,
+    formula,
+    log,
+)
+from derive.language.traversal import BINDERS, Node, free_symbols, substitute
+from derive.numerics.compare import holds
+
+_FIRST_TERMS = 18  # at most this many are checked one by one
+
+
+def induction(goal: Goal, prover: Prover) -> Iterator[Reduction]:
+    # The claim for n is of use only where it is defined, and that must not depend on a sum.
+    if goal.relation.sign == "!=" or has_operator(*side_conditions(goal.relation, on=goal.domain)):
+        return
+    for name in sorted(goal.domain.integers & recursive_names(goal.relation)):
+        n, scope = Symbol(name), Scope.of(goal, prover)
+        if first := _first(n, scope.domain):
+            yield from _upwards(goal, n, first, scope)
+            yield from _from_the_limit(goal, n, first, scope)
+
+
+def _first(n: Symbol, domain: Domain) -> Formula | None:
+    """An integer below which `n` is assumed not to go."""
+    numbers, others = [], []
+    for each in (side for r in domain.relations for side in (r, r.mirrored())):
+        if each.left == n and ">" in each.sign and n.name not in free_symbols(each.right):
+            if (value := rational(each.right)) is not None:
+                numbers.append(floor(value) + 1 if each.sign == ">" else ceil(value))
+            elif is_integer(each.right, domain.integers):
+                others.append(each.right + 1 if each.sign == ">" else each.right)
+    return others[0] if others else formula(max(numbers)) if numbers else None
+
+
+def _gaps(goal: Goal, scope: Scope) -> Iterator[tuple[str, Formula]]:
+    """Formulas that have the sign of the goal's gap."""
+    yield "difference", goal.gap
+    relation = goal.relation.mirrored() if "<" in goal.relation.sign else goal.relation
+    if not has_operator(relation) and scope.holds(relation.left > 0, relation.right > 0):
+        yield "ratio", log(relation.left / relation.right)
+
+
+def _upwards(goal: Goal, n: Symbol, first: Formula, scope: Scope) -> Iterator[Reduction]:
+    # The step is from n to n + 1, where the assumptions hold at n + 1. They must hold at n too.
+    after = (substitute(each, {n.name: n + 1}) for each in scope.domain.relations)
+    step = replace(scope, domain=replace(scope.domain, relations=(n >= first, *after)))
+    if not step.aside().holds(*scope.domain.relations):
+        return
+    step = step.given(*scope.domain.relations)
+    if (sums := _sums_after(goal.relation, n, step)) is None:
+        return
+    names = {part: step.fresh(f"s{i}", goal.relation) for i, part in enumerate(sums)}
+
+    def now(node: Node) -> Node:
+        return replaced(node, names)
+
+    def following(node: Node) -> Node:
+        later = substitute(now(node), {n.name: n + 1})
+        return substitute(later, {names[part].name: names[part] + sums[part] for part in sums})
+
+    sign: Sign = ">=" if goal.is_inequality else "=="
+    for kind, gap in _gaps(goal, scope):
+        grows = Relation(substitute(gap, {n.name: n + 1}), sign, gap)
+        if (start := _start(grows, n, first)) is not None:
+            later = Goal(Relation(following(gap), sign, now(gap)), step.given(n >= start).domain)
+            text = f"induction on {n.name}, by the {kind} of the sides"
+            yield Reduction("induction", text, (*_base(goal, scope, n, first, start), later))
+    if sums:
+        later = Goal(following(goal.relation), step.given(now(goal.relation)).domain)
+        yield Reduction(
+            "induction", f"induction on {n.name}", (*_base(goal, scope, n, first, first), later)
+        )
+
+
+def _sums_after(relation: Relation, n: Symbol, step: Scope) -> dict[Formula, Formula] | None:
+    """What each sum gains from n to n + 1. None if n is in any other operator, or in a term."""
+    gains: dict[Formula, Formula] = {}
+    for part in outermost(relation):
+        if not isinstance(part, (Piecewise, *BINDERS)) or n.name not in free_symbols(part):
+            continue
+        if not isinstance(part, Ranged) or part.operator != "Sum":
+            if has_operator(part):
+                return None
+            continue
+        if n.name in free_symbols(part.body) - {part.variable}:
+            return None
+        later = substitute(part, {n.name: n + 1})
+        assert isinstance(later, Ranged)
+        if not (gain := moved_to(later, part.low, part.high, step)):
+            return None
+        gains[part] = gain
+    return gains
+
+
+def _start(step: Relation, n: Symbol, first: Formula) -> Formula | None:
+    """From where on a step in `n` alone seems to hold. None if it seems never to."""
+    low = rational(first)
+    if low is None or free_symbols(step) != {n.name}:
+        return first
+    for i in reversed(range(_FIRST_TERMS)):
+        if holds(step, {n.name: low + i}, bits=256) is False:
+            return None if i == _FIRST_TERMS - 1 else formula(low + i + 1)
+    return first
+
+
+def _base(goal: Goal, scope: Scope, n: Symbol, first: Formula, start: Formula) -> list[Goal]:
+    values = (fold(first + i) for i in range((offset(first, start) or 0) + 1))
+    return [
+        Goal(substitute(goal.relation, {n.name: value}), scope.domain.substitute({n.name: value}))
+        for value in values
+    ]
+
+
+def _from_the_limit(goal: Goal, n: Symbol, first: Formula, scope: Scope) -> Iterator[Reduction]:
+    onwards = (substitute(each, {n.name: n + 1}) for each in scope.domain.relations)
+    if has_operator(goal.relation) or not goal.is_inequality or not scope.aside().holds(*onwards):
+        return
+    for kind, gap in _gaps(goal, scope):
+        falls = Relation(gap, ">" if goal.is_strict else ">=", substitute(gap, {n.name: n + 1}))
+        if _start(falls, n, first) != first:
+            continue
+        own = scope.aside()
+        if (end := limit_at_infinity(gap, n.name, own.holds)) and not is_infinite(end):
+            tends = Step("expand", equal(Limit(gap, n.name, INFINITY), end), tuple(own.steps))
+            goals = Goal(end >= 0, scope.domain), Goal(falls, scope.domain)
+            text = f"the {kind} of the sides falls with {n.name} to its limit"
+            yield Reduction("induction", text, goals, (tends,))
