@@ -26,8 +26,8 @@ class Checker:
     seconds: float = 10.0
     track: Track = lambda items, total, label: items
 
-    def claims(self, claims: Sequence[Claim]) -> Iterator[Result]:
-        results = check_all(claims, self.seconds, self.pool)
+    def claims(self, claims: Sequence[Claim], repair: bool = True) -> Iterator[Result]:
+        results = check_all(claims, self.seconds, self.pool, repair)
         yield from self.track(results, len(claims), "claims")
 
     def file(self, path: Path, context: Context) -> Iterator[Result | CheckedTable]:

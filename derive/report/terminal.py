@@ -74,7 +74,7 @@ def repair_text(result: Result) -> str:
         before = result.claim.domain.statements
         if added := [each for each in repair.claim.domain.statements if each not in before]:
             text += f", assuming {', '.join(map(plain, added))}"
-    return f"{text} ({verdict_text(repair.verdict)})"
+    return f"{text} ({': '.join(filter(None, (verdict_text(repair.verdict), repair.reason)))})"
 
 
 def tally(counts: Counter[Verdict]) -> str:

@@ -62,7 +62,8 @@ class Printer:
                 return self.operation(node)
             case Ranged() | Limit() | Derivative():
                 before, after = self.operator(node)
-                return before + self.operand(node.body, PRODUCT) + after
+                least = SIGNED if isinstance(node, Derivative) else PRODUCT
+                return before + self.operand(node.body, least) + after
             case Piecewise(cases):
                 rows = (
                     f"{self(value)} & "
@@ -181,13 +182,17 @@ class Printer:
         match node:
             case Call("log", (a,)):
                 return r"\log" + fenced(self.inline(a))
+            case Call("neg", (a,)) if not needs_brackets(a, PRODUCT):
+                return "-" + self.left_factor(a)
             case Call("*", (a, Call("log") as b)):
                 return self.left_factor(a) + times(a, r"\log") + self.left_factor(b)
         return fenced(self(node)) if swallows(node) or binding(node) == SUM else self(node)
 
     def base(self, node: Formula) -> str:
         bare = _tightness(node) == ATOM and not isinstance(node, Piecewise)
-        if bare and not (isinstance(node, Call) and node.name in ("log", "factorial", "sqrt")):
+        if bare and not (
+            isinstance(node, Call) and node.name in ("log", "logb", "factorial", "sqrt")
+        ):
             return self(node)
         return fenced(self.inline(node))
 
@@ -203,7 +208,10 @@ def times(left: Formula, right: str) -> str:
     while isinstance(left, Call) and left.name in ("*", "neg"):
         left = left.args[-1]
     numeric = isinstance(left, Number) and right.startswith((r"\frac", r"\begin"))
-    return r" \cdot " if numeric or right[0].isdigit() or right[0] == "." else " "
+    if numeric or right[0].isdigit() or right[0] == ".":
+        return r" \cdot "
+    # The thin space keeps y (1 - x) from looking like a function's value.
+    return r"\," if right.startswith(("(", r"\left(")) and not isinstance(left, Number) else " "
 
 
 def needs_brackets(node: Formula, least: int) -> bool:

@@ -48,7 +48,7 @@ def test_a_lemma_about_integers_needs_an_integer(run):
 def test_a_cell_sees_only_what_it_uses(run):
     run("square", "let f(u) = c*u**2\nassume c > 0\nf(y) >= 0")
     assert run("", "assume u > 0\nuse square with c = u\nf(2) == 4*u").links[0]
-    with pytest.raises(InputError, match="line 2.*not a function"):
+    with pytest.raises(InputError, match=r"line 2.*not a function"):
         run("", "f(2) >= 0")
 
 

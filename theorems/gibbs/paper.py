@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from derive.cli import options
+from derive.cli.sweep_options import Vary, sweep_options
 from derive.derivation.paper import Entry, Paper
+from theorems.gibbs.experiments.command import simulate
 
 if TYPE_CHECKING:
     from derive.syntax.context import Context
@@ -29,9 +32,16 @@ MODELS = (
 @click.option("--steps", is_flag=True, help="Show the derivation.")
 @options.context_options
 @options.digits_option
+@sweep_options
 @options.json_option
 def bound(
-    model: str, best: bool, steps: bool, context: Context, digits: int, as_json: bool
+    model: str,
+    best: bool,
+    steps: bool,
+    context: Context,
+    digits: int,
+    vary: Vary | None,
+    as_json: bool,
 ) -> None:
     """The sample size and inverse temperature that a Gibbs model requires.
 
@@ -44,6 +54,12 @@ def bound(
     from theorems.gibbs.answer import Answer
     from theorems.gibbs.models import named
 
+    if vary:
+        from theorems.gibbs.experiments.sweeps import INTEGERS, requirements_along
+
+        points = vary.points(INTEGERS, [Path(model)])
+        vary.deliver(requirements_along(named(model), context, points, digits, best), as_json)
+        return
     answer = Answer.of(named(model).within(context), digits, best)
     options.answer(as_json, answer.fields, answer.text(steps))
 
@@ -73,7 +89,7 @@ paper = Paper(
     "gibbs",
     "An elementary concentration bound for Gibbs measures arising in statistical learning theory",
     _audit,
-    commands=(bound,),
+    commands=(bound, simulate),
     table=_table,
     theorem=_theorem,
     models=MODELS,

@@ -1,0 +1,62 @@
+"""Formulas and laws on NumPy arrays, for experiments. Nothing here is certified."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from derive.errors import NoAnswer
+from derive.language.formula import Call, Constant, Formula, Number, Piecewise, Symbol
+from derive.language.laws import Law
+
+Array = NDArray[Any]
+
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "**": np.power,
+    "neg": np.negative, "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan,
+    "max": lambda *xs: reduce(np.maximum, xs), "min": lambda *xs: reduce(np.minimum, xs),
+    "erf": np.vectorize(math.erf), "erfc": np.vectorize(math.erfc),
+    "==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal,
+    ">": np.greater, ">=": np.greater_equal,
+}  # fmt: skip
+_DRAWS: dict[str, Callable[..., Array]] = {
+    "Normal": lambda rng, shape, mean, sd: rng.normal(mean, sd, shape),
+    "Cauchy": lambda rng, shape, loc, scale: loc + scale * rng.standard_cauchy(shape),
+    "Laplace": lambda rng, shape, loc, scale: rng.laplace(loc, scale, shape),
+    "StudentT": lambda rng, shape, df: rng.standard_t(df, shape),
+    "Uniform": lambda rng, shape, a, b: rng.uniform(a, b, shape),
+}
+
+
+def on_arrays(node: Formula, at: Mapping[str, Array]) -> Any:
+    match node:
+        case Number(value):
+            return float(value)
+        case Constant(name):
+            return {"pi": math.pi, "e": math.e, "oo": math.inf}[name]
+        case Symbol(name):
+            return at[name]
+        case Call("log", (Call("cosh", (x,)),)):  # cosh overflows on heavy-tailed noise
+            size = np.abs(on_arrays(x, at))
+            return size + np.log1p(np.exp(-2 * size)) - math.log(2)
+        case Call("**", (x, Number(value))) if value in (2, 3, 4):  # far quicker than pow
+            return reduce(np.multiply, [on_arrays(x, at)] * int(value))
+        case Call(name, args) if operation := _OPERATIONS.get(name) or getattr(np, name, None):
+            return operation(*(on_arrays(arg, at) for arg in args))
+        case Piecewise(cases):
+            result = math.nan
+            for value, when in reversed(cases):
+                sides = ((x.sign, on_arrays(x.left, at), on_arrays(x.right, at)) for x in when)
+                holds = reduce(np.logical_and, (_OPERATIONS[s](a, b) for s, a, b in sides), True)
+                result = np.where(holds, on_arrays(value, at), result)
+            return result
+    raise NoAnswer(f"{getattr(node, 'name', 'this operator')} cannot be simulated")
+
+
+def draws(law: Law, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+    if law.name not in _DRAWS:
+        raise NoAnswer(f"the law {law.name} cannot be simulated")
+    return _DRAWS[law.name](rng, shape, *(on_arrays(arg, {}) for arg in law.args))

@@ -1,0 +1,66 @@
+"""What Theorem 2.1 promises at a given n and beta, as printed and as corrected."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from derive.language.formula import Condition, Formula, Term, call, formula, log
+from derive.language.traversal import substitute
+from derive.numerics.compare import holds
+from derive.numerics.evaluate import evaluate
+from derive.numerics.value import Value
+from derive.syntax.context import Context
+from theorems.gibbs.model import Model
+from theorems.gibbs.printed import section_2
+from theorems.gibbs.requirement import Requirements
+from theorems.gibbs.symbols import L, alpha, beta, n, t
+from theorems.gibbs.theorem import PSI, THEOREM
+from theorems.gibbs.values import Numbers
+
+_READER = Context.of(let=[PSI])
+# Each is its condition on alpha and t0, and its bound.
+PRINTED = _READER.claim(section_2.APPLIES).links, _READER.formula(section_2.BOUND)
+CORRECTED = THEOREM.claim.domain.relations[-1:], THEOREM.claim.links[0].right
+SAYS_NOTHING = Value("1")
+DIGITS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Bounds:
+    printed: Value
+    corrected: Value
+
+
+def bounds_at(quantities: Mapping[str, Term], numbers: Numbers | None = None) -> Bounds:
+    """`quantities` give the names of `theorems.gibbs.theorem`; `numbers` those of a model."""
+
+    def value(applies: Condition, bound: Formula) -> Value:
+        needed = tuple(substitute(each, quantities) for each in applies)
+        capped = call("min", 1, substitute(bound, quantities))
+        if numbers:
+            return (numbers.holds(needed) and numbers.value(capped)) or SAYS_NOTHING
+        return evaluate(capped, digits=DIGITS) if all(map(holds, needed)) else SAYS_NOTHING
+
+    return Bounds(value(*PRINTED), value(*CORRECTED))
+
+
+def model_bounds(model: Model) -> Bounds:
+    """The model's prior mass is a lower bound, and both bounds fall as it grows."""
+    needs = Requirements(model, DIGITS)
+    chosen = {name: model.values[name] for name in (n.name, beta.name)}
+    if not needs.numbers.holds(tuple(substitute(each, chosen) for each in needs.valid_n)):
+        return Bounds(SAYS_NOTHING, SAYS_NOTHING)
+    c1, c2, t0, mass = (
+        substitute(model.constants.by_name[name].exact or formula(0), chosen)
+        for name in ("c1", "c2", "t0", "prior_mass")
+    )
+
+    def psi(radius: Fraction) -> float:
+        at = substitute(beta * L * radius - log(mass), {"r": radius, **chosen})
+        return float(needs.numbers.ball(at).mid())
+
+    reach = Fraction(float(needs.numbers.ball(alpha / L).mid()))
+    r = min((reach * Fraction(4, 5) ** i for i in range(80)), key=psi)
+    within_t = call("min", substitute(mass, {"r": t}), 1 - Fraction(1, 2**40))
+    quantities = {"c1": c1, "c2": c2, "t0": t0, "r": r, "mass": substitute(mass, {"r": r})}
+    return bounds_at({**quantities, **chosen, "I": -log(1 - within_t)}, needs.numbers)

@@ -1,0 +1,143 @@
+"""One experiment: how often a draw lands farther than t from the minimisers, beside the bounds."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from derive.checking.workers import Pool
+from derive.errors import InputError, unknown
+from derive.numerics.binomial_interval import binomial_interval
+from derive.numerics.exact import exact
+from derive.report.progress import progress
+from derive.report.terminal import columns_text
+from derive.syntax.context import Context
+from theorems.gibbs.experiments.bounds import Bounds, bounds_at, model_bounds
+from theorems.gibbs.experiments.exact import Finite
+from theorems.gibbs.experiments.sampler import Counts, Sampler
+from theorems.gibbs.experiments.setups import setup_of
+from theorems.gibbs.experiments.trials import batch_size, batches, sampler_for
+from theorems.gibbs.finite import needle
+from theorems.gibbs.models import named
+from theorems.gibbs.printed.section_2 import SUSPECTS, on_a_needle
+
+CONFIDENCE = 0.95
+COUNTEREXAMPLE = "counterexample"  # the finite problem that refutes Theorem 2.1
+
+
+@dataclass(frozen=True)
+class Simulation:
+    sampler: Sampler
+    counts: Counts
+    bounds: Bounds
+    interrupted: bool = False
+
+    @cached_property
+    def interval(self) -> tuple[Decimal, Decimal]:
+        return binomial_interval(self.counts["failures"], self.counts["trials"], CONFIDENCE)
+
+    @property
+    def warning(self) -> str:
+        if doubt := self.sampler.doubt(self.counts):
+            return f"{doubt}, so no conclusion is drawn"
+        if self.interval[0] > Decimal(self.bounds.corrected.value):
+            return (
+                "THE FAILURE RATE LIES ABOVE THE PROVED BOUND. Unless more trials dispel it, this "
+                "is a fault in the engine, in a cited result, or in a constant that was set"
+            )
+        return ""
+
+    @property
+    def conclusion(self) -> str | None:
+        if self.sampler.doubt(self.counts):
+            return None
+        low, high = self.interval
+
+        def against(bound: str) -> str:
+            return "above" if low > Decimal(bound) else "below" if high < Decimal(bound) else "near"
+
+        printed, corrected = (
+            against(self.bounds.printed.value),
+            against(self.bounds.corrected.value),
+        )
+        return f"the rate is {printed} the printed bound and {corrected} the corrected one"
+
+    @property
+    def row(self) -> dict[str, str]:
+        """For a sweep. Draws that are in doubt give no rate."""
+        trials, failures = self.counts["trials"], self.counts["failures"]
+        low, high = map(str, self.interval)
+        seen = {"rate": f"{failures / trials:.6g}", "low": low, "high": high}
+        return {
+            "trials": str(trials),
+            "failures": str(failures),
+            **(seen if self.conclusion else {}),
+            "corrected_bound": self.bounds.corrected.value,
+            "printed_bound": self.bounds.printed.value,
+        }
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {
+            "trials": self.counts["trials"],
+            "failures": self.counts["failures"],
+            "interval": list(map(str, self.interval)),
+            "confidence": str(CONFIDENCE),
+            "bound": self.bounds.corrected.value,
+            "printed_bound": self.bounds.printed.value,
+            "sampler": self.sampler.description,
+            "diagnostics": self.sampler.diagnostics(self.counts),
+            "warning": self.warning,
+            "conclusion": self.conclusion,
+        }
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        lines = {
+            "sampler": self.sampler.description,
+            "diagnostics": self.sampler.diagnostics(self.counts),
+            "failures": f"{self.counts['failures']:,} of {self.counts['trials']:,}",
+            "rate": f"{low} to {high} (exact {CONFIDENCE:.0%} interval)",
+            "printed bound": self.bounds.printed.value,
+            "corrected bound": self.bounds.corrected.value,
+            "evidence": self.conclusion,
+        }
+        return columns_text([(label, said) for label, said in lines.items() if said])
+
+
+def simulate(name: str, context: Context, trials: int, seed: int, pool: Pool) -> Simulation:
+    """If it is interrupted, it returns the trials that are done."""
+    if name == COUNTEREXAMPLE:
+        sampler, bounds = _counterexample(context)
+    else:
+        model = named(name).within(context)
+        setup = setup_of(model)
+        bounds, sampler = model_bounds(model), sampler_for(setup, trials, seed, pool)
+    counts: Counts = Counter()
+    total = math.ceil(trials / batch_size(sampler))
+    try:
+        for batch in progress(batches(sampler, trials, seed, pool), total, "batches of trials"):
+            counts.update(batch)
+    except KeyboardInterrupt:
+        if not counts:
+            raise
+        return Simulation(sampler, counts, bounds, interrupted=True)
+    return Simulation(sampler, counts, bounds)
+
+
+def _counterexample(context: Context) -> tuple[Sampler, Bounds]:
+    settings = dict(zip(("mass", "n", "beta"), map(Fraction, SUSPECTS[0]), strict=True))
+    for name, value in context.values.items():
+        if name not in settings:
+            raise unknown("parameter", name, settings)
+        settings[name] = exact(value) or Fraction(0)
+    mass, n, beta = settings.values()
+    if not (1e-300 < mass < 1 and n in range(1, 151) and 0 < beta < 1e100):
+        raise InputError("this model needs rationals 0 < mass < 1, beta > 0 and n from 1 to 150")
+    quantities = on_a_needle(mass, int(n), str(beta)).quantities
+    return Finite(needle(mass), int(n), float(beta), Fraction(1, 2)), bounds_at(quantities)
