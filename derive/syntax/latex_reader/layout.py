@@ -165,7 +165,7 @@ def _paired(flat: Iterable[Token]) -> Line:
             levels.append([])
         elif token.text == r"\rvert" and (start := _last(_UNSEEN, levels[-1])) is not None:
             inside = _finished(levels[-1][start:], keep_rows=False)  # a bar of evaluation
-            levels[-1][start:] = [token._replace(text="[", inside=inside, closing="]")]
+            levels[-1][start:] = [token._replace(text="{", inside=inside, closing="}")]
         elif not token.closing and (token.text in _CLOSINGS or token.text.startswith(r"\end{")):
             if not openings or not _closes(openings[-1].text, token.text):
                 raise InputError(f"the brackets are unbalanced at '{token.text}'")

@@ -11,7 +11,11 @@ from derive.syntax.latex_reader.tokens import Ambiguous, Cursor, Line, Token, sp
 from derive.syntax.names import Vocabulary
 from derive.syntax.plain import POWER, binding, plain
 
-_IN_A_NAME = {"+": "_plus_", "-": "_minus_", ",": "_", "*": "star", "/": "_over_", "'": "prime"}
+_IN_A_NAME = {
+    "+": "_plus_", "-": "_minus_", "/": "_over_", "^": "_to_", "*": "star", "'": "prime", ",": "_",
+    "<": "_lt_", ">": "_gt_", "=": "_eq_", r"\le": "_le_", r"\ge": "_ge_", r"\ne": "_ne_",
+    "|": "_given_", "(": "_of_", "{": "", r"\text": "",
+}  # fmt: skip
 
 
 def name(cursor: Cursor, vocabulary: Vocabulary) -> tuple[str, Line, Line]:
@@ -48,16 +52,12 @@ def name(cursor: Cursor, vocabulary: Vocabulary) -> tuple[str, Line, Line]:
 
 def suffix(script: Line) -> str:
     """A subscript as part of a name: `x_{t+1}` is x_t_plus_1."""
-    parts = (
-        _IN_A_NAME.get(token.text) or _letters(token) + suffix(token.inside) for token in script
-    )
+    parts = (_IN_A_NAME.get(each.text, _letters(each)) + suffix(each.inside) for each in script)
     return "".join(parts).strip("_")
 
 
 def _letters(token: Token) -> str:
-    if token.text == r"\text":
-        return ""
-    return re.sub(r"\W", "", token.text) or "_" * (not token.closing)
+    return re.sub(r"\W", "", token.text) or f"_u{ord(token.text[-1])}_"
 
 
 def _refuse_bare_word(cursor: Cursor, vocabulary: Vocabulary) -> None:
@@ -73,23 +73,26 @@ def _refuse_bare_word(cursor: Cursor, vocabulary: Vocabulary) -> None:
         raise Ambiguous(word, command, "the product " + "*".join(word))
 
 
-def variables(line: Line) -> Iterator[str]:
-    """The names that stand somewhere in `line` with no brackets after them."""
+def mentions(line: Line) -> Iterator[tuple[str, bool]]:
+    """Each name in `line`, and whether brackets follow it as they would a function."""
     cursor = Cursor(line)
     while cursor:
         if not cursor.peek().is_name:
             token = cursor.pop()
-            yield from variables(token.inside if token.text != r"\text" else ())
+            yield from mentions(token.inside if token.text != r"\text" else ())
             continue
         start = cursor.position
         try:
-            found, _, power = name(cursor, Vocabulary())
+            found, index, power = name(cursor, Vocabulary())
         except InputError:
             cursor.position = start + 1
             continue
-        yield from variables(power)
-        if cursor.peek().text not in ("(", "[") or cursor.peek().space not in ("", " "):
-            yield found
+        yield from mentions(index + power)
+        yield found, cursor.peek().text in ("(", "[") and cursor.peek().space in ("", " ")
+
+
+def variables(line: Line) -> set[str]:
+    return {found for found, is_called in mentions(line) if not is_called}
 
 
 def is_single(line: Line) -> bool:
@@ -134,6 +137,14 @@ def refuse_run_on(cursor: Cursor) -> None:
         if all(map(str.isdigit, parts)):
             whole, part = before.text, "/".join(parts)
             raise Ambiguous(f"{whole} {part}", f"{whole} + {part}", f"{whole}*{part}")
+
+
+def label(line: Line) -> str:
+    """`line` as text that is the same however it was spaced."""
+    texts = (f"{each.text}{label(each.inside)}{each.closing}" for each in line)
+    return "".join(
+        f"{text} " if re.fullmatch(r"\\?\w\w+", text) else text for text in texts
+    ).strip()
 
 
 def shown(operand: Formula) -> str:

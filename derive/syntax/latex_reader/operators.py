@@ -18,6 +18,7 @@ from derive.language.formula import (
     Ranged,
     Symbol,
     call,
+    formula,
 )
 from derive.language.traversal import free_symbols, fresh_name, substitute
 from derive.syntax.latex_reader import names, statements
@@ -69,14 +70,18 @@ def _body(reader: Reader, cursor: Cursor, head: Token, variables: set[str]) -> F
     return _indexed(reader, body, variables)
 
 
+def _range(*parts: Line) -> str:
+    return "‹" + "; ".join(map(names.label, parts)).rstrip("; ") + "›"
+
+
 def _over_a_set(reader: Reader, cursor: Cursor, head: Token, below: Line, above: Line) -> Formula:
     """An operator whose range is no interval. Every letter below it may be what varies."""
     subjects = split(below, (r"\in", ":", r"\sim", "="))[0][0]
-    variables = {each.text for each in subjects if each.is_name} | set(names.variables(subjects))
+    variables = {each.text for each in subjects if each.is_name} | names.variables(subjects)
     body = _body(reader, cursor, head, variables)
     operator = head.text.lstrip("\\")
     problem = InputError(f"the range of '{head.text}_{{{spelled(below)}}}' is not an interval")
-    name = f"{operator}_over_{names.suffix(below + above)}".rstrip("_")
+    name = f"{operator}_over{_range(below, above)}"
     bound = [Symbol(each) for each in sorted(variables or free_symbols(body))]
     return reader.opaque(name, [body, *bound], problem)
 
@@ -134,7 +139,7 @@ def _integral(reader: Reader, cursor: Cursor) -> Formula:
         if spelled(below) == r"\R":
             return Ranged("Integral", body, variable, -INFINITY, INFINITY)
     problem = InputError(f"'{head.text}' needs two limits and a differential such as dx")
-    name = f"integral_over_{names.suffix(below + above)}_d{names.suffix(measure)}"
+    name = f"integral_over{_range(below, above, measure)}"
     bound = free_symbols(body) if not names.is_single(measure) else [reader.differential]
     return reader.opaque(name, [body, *map(Symbol, sorted(bound))], problem)
 
@@ -206,9 +211,8 @@ def _fraction(reader: Reader, cursor: Cursor) -> Formula:
         raise Ambiguous(written, r"a derivative (write \mathrm{d})", r"a quotient (write \cdot)")
     if top:
         body = reader.formula(above[top.position :])
-    elif cursor.peek().text in ("(", "[", r"\{"):
-        body = reader.factor(cursor)
     else:
+        _refuse_second_factor(reader, cursor, written, variable)
         body = _body(reader, cursor, head._replace(text=written), {variable})
     if isinstance(body, Symbol) and body.name not in (variable, *reader.vocabulary.symbols):
         problem = InputError(f"how {body.name} depends on {variable} is not known; define it")
@@ -216,6 +220,21 @@ def _fraction(reader: Reader, cursor: Cursor) -> Formula:
     for _ in range(int(order)):
         body = Derivative(body, variable, Symbol(variable))
     return body
+
+
+def _refuse_second_factor(reader: Reader, cursor: Cursor, written: str, variable: str) -> None:
+    """After `d/dx (u)`, the brackets may or may not end what is differentiated."""
+    start = cursor.position
+    if cursor.peek().text in ("(", "[", r"\{"):
+        first, end = reader.factor(cursor), cursor.position
+        cursor.position = start
+        whole = reader.product(cursor)
+        if variable in {token.text for token in every_token(cursor.since(end))}:
+            a, b = names.shown(first), spelled(cursor.since(end))
+            raise Ambiguous(
+                f"{written} {a} {b}", written + names.shown(whole), f"({written} {a}) {b}"
+            )
+    cursor.position = start
 
 
 def primed(function: str, order: int, at: Formula) -> Formula:
@@ -249,7 +268,7 @@ def _moment(reader: Reader, cursor: Cursor) -> Formula:
 def expectation(reader: Reader, operator: str, inside: Line, law: Line = ()) -> Formula:
     (inside, *given), _ = split(inside, ("|", r"\mid"))
     if law or given:
-        name = f"{operator}_under_{names.suffix(law + sum(given, ()))}"
+        name = f"{operator}_under{_range(law, *given)}"
         problem = InputError(f"{operator} with a subscript or a condition is not read")
         return reader.opaque(name, [inside], problem)
     if operator == "P":
@@ -261,6 +280,17 @@ def expectation(reader: Reader, operator: str, inside: Line, law: Line = ()) -> 
     if len(args) != 1 + (operator == "Cov"):
         raise InputError("write E[X], Var[X] or Cov[X, Y]")
     return Moment(cast(Any, operator), args)
+
+
+def _indicator(reader: Reader, cursor: Cursor) -> Formula:
+    _ = cursor.pop(), cursor.take("_")
+    event = cursor.argument()
+    while len(event) == 1 and event[0].closing:
+        event = event[0].inside
+    try:
+        return Piecewise(((formula(1), statements.condition(event, reader)), (formula(0), ())))
+    except InputError as problem:
+        return reader.opaque("indicator", [event], problem)
 
 
 def _cases(reader: Reader, cursor: Cursor) -> Formula:
@@ -304,6 +334,8 @@ RULES: dict[str, Callable[[Reader, Cursor], Formula]] = {
     r"\lim": _limit,
     r"\sup": extremum,
     r"\inf": extremum,
+    "digit1_bb": _indicator,
+    "I_bb": _indicator,
     r"\begin{cases}": _cases,
     **dict.fromkeys((r"\E", r"\Pr", "Var", "Cov"), _moment),
 }

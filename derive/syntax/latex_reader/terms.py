@@ -39,6 +39,9 @@ class Reader:
     def of(cls, line: Line, vocabulary: Vocabulary) -> Reader:
         return cls(vocabulary, frozenset(names.variables(line)))
 
+    def variable(self, name: str) -> Formula:
+        return named(name)
+
     def opaque(self, name: str, parts: Iterable[Line | Formula], problem: InputError) -> Formula:
         """A term outside the language. A reader of documents keeps it, as a function of `parts`."""
         raise problem
@@ -51,7 +54,7 @@ class Reader:
         return value
 
     def arguments(self, line: Line) -> tuple[Formula, ...]:
-        return tuple(map(self.formula, split(line, (",",))[0]))
+        return tuple(map(self.formula, split(line, (",", ";"))[0]))
 
     def extremum(self, cursor: Cursor) -> Formula:
         parts, signs = split(cursor.line, (r"\vee", r"\wedge"))
@@ -132,6 +135,8 @@ class Reader:
         token = cursor.peek()
         if token.is_digit or (token.text == "." and cursor.peek(1).is_digit):
             return numeral(names.digits(cursor))
+        if token.text == "digit1_vec" and cursor.peek(1).text in ("_", *_BRACKETS):
+            token = token._replace(text="digit1_bb")
         if rule := operators.RULES.get(token.text):
             return rule(self, cursor)
         if token.is_name or (token.text == r"\text" and cursor.peek(1).text in _BRACKETS):
@@ -143,7 +148,8 @@ class Reader:
             return call("binomial", *(self.formula(cursor.argument()) for _ in range(2)))
         if token.text == r"\sqrt":
             degree = cursor.take("[")
-            root = self.formula(cursor.argument())
+            is_bare = cursor.peek().text == r"\frac"
+            root = self.atom(cursor) if is_bare else self.formula(cursor.argument())
             return root ** (1 / self.formula(degree.inside)) if degree else call("sqrt", root)
         if token.closing:
             return self.bracketed(token, cursor)
@@ -185,7 +191,7 @@ class Reader:
         name, index, power = names.name(cursor, self.vocabulary)
         if index:
             self.indices[name] = head, index
-        value = self.application(name, cursor, start, power) or named(name)
+        value = self.application(name, cursor, start, power) or self.variable(name)
         return self.raised(value, power) if power else value
 
     def application(self, name: str, cursor: Cursor, start: int, power: Line) -> Formula | None:
@@ -218,7 +224,7 @@ class Reader:
             f"a function {name}; write \\cdot, or define {name} with let",
         )
         parts, separators = split(brackets.inside, (",", ";", "|", r"\mid", r"\|"))
-        marks = "".join(f"_{i}" for i, each in enumerate(separators) if each.text != ",")
+        marks = "".join(f"_{i}" for i, each in enumerate(separators) if each.text not in ",;")
         return self.opaque(name + (marks and f"_given{marks}"), filter(None, parts), problem)
 
     def is_factor(self, name: str, brackets: Token, power: Line) -> bool:

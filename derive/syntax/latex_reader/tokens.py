@@ -76,10 +76,14 @@ _BLANKS = re.compile(r"\s*")
 
 def spelled(line: Iterable[Token]) -> str:
     """The tokens as text again, for messages and for the names of environments and files."""
-    return "".join(
-        f"{' ' * bool(token.space)}{token.text}{spelled(token.inside)}{token.closing}"
-        for token in line
-    ).strip()
+    return "".join(" " * bool(token.space) + _written(token) for token in line).strip()
+
+
+def _written(token: Token) -> str:
+    if not token.inside:
+        return token.text + token.closing
+    inside = spelled(token.inside)
+    return token.text + (inside + token.closing if token.closing else f"{{{inside}}}")
 
 
 def every_token(line: Iterable[Token]) -> Iterator[Token]:

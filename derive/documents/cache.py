@@ -1,0 +1,132 @@
+"""Results kept between runs, so that after an edit only the changed steps are checked.
+
+They are stored as JSON in the user's cache folder: a paper's own folder is never trusted, and
+nothing in the file is ever run. A file that fails its checksum is dropped and rebuilt.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import fields, is_dataclass, replace
+from fractions import Fraction
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from derive.checking import result
+from derive.checking.result import Result, Verdict
+from derive.documents.manuscript import Check
+from derive.language import claim, formula, laws
+from derive.language.claim import Claim
+
+_KEPT = 50_000  # results for one manuscript; those unused for longest go first
+_BUILDERS: dict[str, Callable[..., Any]] = {
+    "tuple": lambda *items: items,
+    "set": lambda *items: frozenset(items),
+    "dict": lambda *pairs: dict(pairs),
+    "Fraction": lambda above, below: Fraction(int(above, 16), int(below, 16)),
+    "Verdict": Verdict,
+} | {
+    name: kind
+    for module in (formula, laws, claim, result)
+    for name, kind in vars(module).items()
+    if isinstance(kind, type) and is_dataclass(kind)
+}
+
+
+def cached(check: Check, path: Path, seconds: float) -> Check:
+    """`check`, which has `seconds` for each claim, with a memory for the manuscript at `path`."""
+    file = cache_folder() / f"{_digest(str(path.resolve()))}.json"
+    stored = _loaded(file)
+
+    def remembering(claims: Sequence[Claim], repair: bool) -> Iterator[Result]:
+        keys = [_digest(json.dumps(_data(_said(each))) + str(repair)) for each in claims]
+        known = {
+            key: found for key in keys if (found := _recalled(stored, key, seconds)) is not None
+        }
+        missing = {key: each for key, each in zip(keys, claims, strict=True) if key not in known}
+        if missing:
+            try:
+                answers = check(list(missing.values()), repair)
+                for key, answer in zip(missing, answers, strict=True):
+                    known[key] = answer
+                    if "crashed" not in answer.reason and answer.reason != "interrupted":
+                        stored[key] = [seconds, _data(replace(answer, claim=None, seconds=0.0))]
+            finally:  # an interrupted run keeps what it has done
+                _save(file, stored)
+        for key, each in zip(keys, claims, strict=True):
+            yield replace(known[key], claim=each, id=each.id, where=each.where)
+
+    return remembering
+
+
+def cache_folder() -> Path:
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(home) / "derive"
+
+
+def _said(each: Claim) -> Claim:
+    return Claim(each.links, each.domain, each.rests_on)
+
+
+def _recalled(stored: dict[str, Any], key: str, seconds: float) -> Result | None:
+    with suppress(LookupError, TypeError, ValueError):
+        stored[key] = allowed, data = stored.pop(key)
+        found = _built(data)
+        # With more time, an open claim deserves another try.
+        if found.verdict not in (Verdict.UNKNOWN, Verdict.TESTED) or seconds <= allowed:
+            return found  # type: ignore[no-any-return]
+    return None
+
+
+def _data(value: Any) -> Any:
+    """`value` as JSON: a list is the name of a builder, followed by its arguments."""
+    match value:
+        case Verdict():
+            return ["Verdict", value.value]
+        case str() | int() | float() | None:
+            return value
+        case Fraction():
+            return ["Fraction", hex(value.numerator), hex(value.denominator)]
+        case tuple() | list():
+            return ["tuple", *map(_data, value)]
+        case frozenset() | set():
+            return ["set", *sorted(value)]
+        case Mapping():
+            return ["dict", *map(_data, value.items())]
+    return [type(value).__name__, *(_data(getattr(value, each.name)) for each in fields(value))]
+
+
+def _built(data: Any) -> Any:
+    return _BUILDERS[data[0]](*map(_built, data[1:])) if isinstance(data, list) else data
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+@cache
+def _engine_version() -> str:
+    """Changes with any of derive's code, and not only with a release."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return _digest("".join(each.read_text(encoding="utf-8") for each in sources))
+
+
+def _loaded(file: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError):
+        checksum, _, text = file.read_text(encoding="utf-8").partition("\n")
+        if checksum == _digest(_engine_version() + text):
+            return dict(json.loads(text))
+    return {}
+
+
+def _save(file: Path, stored: dict[str, Any]) -> None:
+    text = json.dumps(dict(list(stored.items())[-_KEPT:]), separators=(",", ":"))
+    with suppress(OSError):  # without a cache, checking is only slower
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with NamedTemporaryFile("w", encoding="utf-8", dir=file.parent, delete=False) as draft:
+            draft.write(f"{_digest(_engine_version() + text)}\n{text}")
+        os.replace(draft.name, file)

@@ -1,0 +1,187 @@
+"""A display as chains of relations, each with the remarks that stand beside it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from derive import limits
+from derive.documents.macros import PROBLEM
+from derive.documents.outline import Maths, Sentence
+from derive.errors import InputError
+from derive.syntax.latex_reader import names
+from derive.syntax.latex_reader.layout import laid_out
+from derive.syntax.latex_reader.spellings import SIGNS
+from derive.syntax.latex_reader.tokens import Line, Token, spelled, split
+
+DEFINING = (":=", "=:", r"\equiv")
+VERBS = frozenset({*SIGNS, *DEFINING}) | {
+    rf"\{name}"
+    for name in (
+        "in", "notin", "sim", "approx", "simeq", "cong", "propto", "to", "mapsto", "ll", "gg",
+        "subset", "subseteq", "supset", "supseteq", "prec", "preceq", "succ", "succeq", "gets",
+        "leftarrow", "longrightarrow",
+    )
+}  # fmt: skip
+_OPERATORS = frozenset({"+", "-", "/", "*", r"\cdot", r"\vee", r"\wedge", r"\pm", "^", "_"})
+_JOINING = VERBS | _OPERATORS
+_ARROWS = (r"\implies", r"\iff")
+_QUANTIFIERS = {r"\forall": " for all ", r"\exists": " there exists "}
+_CONJUNCTION = re.compile(r"\W*(and|so|hence|thus|therefore|then|and so|i\.e\.)?\W*", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Chain:
+    line: list[Token]
+    remarks: Sentence = field(default_factory=list)
+
+
+def layout(maths: Maths) -> Line:
+    if len(maths.source) > limits.DISPLAY_TOKENS:
+        raise InputError(f"the formula has more than {limits.DISPLAY_TOKENS:,} tokens")
+    for token in maths.source:
+        if token.text == PROBLEM:
+            raise InputError(spelled(token.inside))
+    line = laid_out(maths.source)
+    while len(line) == 1 and line[0].text in ("{", r"\begin{array}"):
+        line = line[0].inside
+    return line
+
+
+def chains(maths: Maths) -> list[Chain]:
+    found: list[Chain] = []
+    waiting: Sentence = []  # remarks that come before their chain
+    for row in split(layout(maths), (r"\\",))[0]:
+        clauses = list(_clauses(row))
+        is_first = True
+        for i, (words, clause) in enumerate(clauses):
+            plain = all(isinstance(each, str) and _CONJUNCTION.fullmatch(each) for each in words)
+            is_premise = i + 1 < len(clauses) and clauses[i + 1][0][:1] == [" so "]
+            remark = [*words, *([Maths(clause, clause[0].where)] if clause else [])]
+            if is_premise and has_verb(clause) and clause[0].text not in _JOINING:
+                waiting += [" if ", remark[-1]]
+            elif (
+                clause and is_first and found and _continues(found[-1], clause, row, maths.display)
+            ):
+                found[-1].line += clause
+                found[-1].remarks += words
+                is_first = False
+            elif is_first and not has_verb(clause) and any(has_verb(c) for _, c in clauses[i:]):
+                waiting += words  # a label, as in `P: X \sim ...`
+            elif is_first and clause and not _starts_a_condition(words):
+                found.append(Chain(list(clause), [*waiting, *words]))
+                waiting, is_first = [], False
+            elif is_first:
+                (found[-1].remarks if found and len(clauses) == i + 1 else waiting).extend(remark)
+            elif clause and clause[0].text in _OPERATORS - {"-"}:
+                found[-1].line += (Token(r"\text", inside=(Token("…"),)), *clause)
+            elif plain and has_verb(clause) and (words == [" so "] or not is_condition(clause)):
+                found.append(Chain(list(clause), waiting))
+                waiting = []
+            else:
+                found[-1].remarks += [" for "] * (plain and not found[-1].remarks) + remark
+    for chain in found:
+        chain.remarks = chain.remarks or found[-1].remarks
+    return [chain for chain in found if has_verb(tuple(chain.line))]
+
+
+def has_verb(line: Line) -> bool:
+    return any(token.text in VERBS for token in line)
+
+
+def _starts_a_condition(words: Sentence) -> bool:
+    last = words[-1] if words and isinstance(words[-1], str) else ""
+    return bool(re.search(r"\b(for|all|any|every|if|where|when|with|exists)\W*$", last, re.I))
+
+
+def is_condition(clause: Line) -> bool:
+    """Whether `clause` has the look of a range, such as `0 < x < 1` or `k = 1, ..., n`."""
+    sides, verbs = split(clause, VERBS)
+    if verbs[0].text in ("=", *DEFINING):
+        return any(token.text == "," for token in clause)
+    listed = (each for side in sides[:2] for each in split(side, (",",))[0])
+    return any(each and each[0].is_name and names.is_single(each) for each in listed)
+
+
+def _continues(chain: Chain, clause: Line, row: Line, environment: str) -> bool:
+    first = clause[0].text
+    if chain.line[-1].text in _JOINING or first in _JOINING - {"-"}:
+        return True
+    if first == "-" and (row[0].text == "&" or environment == "multline"):
+        return True
+    if not has_verb(clause):
+        return first != "(" or row[0].text == "&"
+    return not has_verb(tuple(chain.line)) and environment not in ("gather",)
+
+
+def _clauses(row: Line) -> Iterator[tuple[Sentence, Line]]:
+    """The formulas of a row that wide spaces, words or commas set apart, each after its words."""
+    words: Sentence = []
+    clause: list[Token] = []
+    column = 0
+    for i, token in enumerate(row):
+        if token.text == "&":
+            column += 1
+            continue
+        rest = row[i:]
+        joined = bool(clause) and clause[-1].text in _JOINING
+        new_column = column > 1 and row[i - 1].text == "&" and not joined
+        apart = (token.space == r"\quad" or new_column) and not joined
+        said = None if joined else _words(rest, apart and bool(clause))
+        starts = bool(clause) and (
+            (apart and token.text not in _JOINING and has_verb(rest) and has_verb(tuple(clause)))
+            or (new_column and token.text in VERBS and has_verb(tuple(clause)) and column > 2)
+            or (clause[-1].text in (",", ";") and has_verb(tuple(clause)) and _is_statement(rest))
+        )
+        if clause and (said is not None or starts):
+            yield words, _unpunctuated(clause)
+            words, clause = [], []
+        if said is not None:
+            words += said
+        elif clause or token.text not in (",", ";", "."):
+            clause.append(token)
+    if words or clause:
+        yield words, _unpunctuated(clause)
+
+
+def _is_statement(rest: Line) -> bool:
+    """Whether what follows a comma starts a statement, and is not the tail of `1, ..., n`."""
+    parts = split(rest, (",", ";"))[0]
+    heads = [part for part in parts[: next((i for i, p in enumerate(parts) if has_verb(p)), -1)]]
+    listed = all(part and part[0].is_name and names.is_single(part) for part in heads)
+    return has_verb(rest) and listed and (not heads or rest[0].space not in ("", " "))
+
+
+def _words(rest: Line, apart: bool) -> Sentence | None:
+    """What the first token says in words, if it is no part of a formula."""
+    token = rest[0]
+    if token.text in _ARROWS:
+        return [" so "]
+    if token.text in _QUANTIFIERS:
+        return [_QUANTIFIERS[token.text]]
+    if token.text == ":":
+        return [" "]
+    if token.text in (r"\eqref", r"\ref"):
+        return [" (ref) "]
+    if token.text == r"\text":
+        is_function = rest[1:] and rest[1].text in ("(", "[", "_") and not rest[1].space
+        if is_function and spelled(token.inside).isalpha():
+            return None
+        pieces = split(token.inside, ("$",))[0]
+        return [
+            Maths(piece, token.where) if i % 2 else f" {spelled(piece)} ".replace("\\ ", " ")
+            for i, piece in enumerate(pieces)
+        ]
+    if token.text in ("(", "[") and apart:
+        if not any(each.text not in ",.;" for each in rest[1:]):
+            inner = list(_clauses(token.inside))
+            said: Sentence = [" for "] * (not inner or not inner[0][0])
+            for words, clause in inner:
+                said += [*words, *([Maths(clause, token.where)] if clause else [])]
+            return said
+    return None
+
+
+def _unpunctuated(clause: list[Token]) -> Line:
+    while clause and clause[-1].text in (",", ";", "."):
+        clause = clause[:-1]
+    return tuple(clause)

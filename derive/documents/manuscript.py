@@ -1,0 +1,149 @@
+"""Checking each step of a paper's own source.
+
+A counterexample is an error of the paper only if the text pins down every name in the step, and if
+it survives whatever else the text has said of those names. Otherwise the step needs context.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+from derive.checking.result import Result, Verdict
+from derive.documents.sources import Source
+from derive.documents.steps import Step
+from derive.documents.walk import steps_of
+from derive.errors import InputError
+from derive.language.claim import Claim, Membership, Statement
+from derive.language.formula import Call, Symbol
+from derive.language.functions import ARITHMETIC
+from derive.language.traversal import free_symbols, walk
+from derive.syntax.context import Context
+from derive.syntax.plain import plain
+
+# Decides claims in order. The flag says whether to look for a repair of those that are refuted.
+Check: TypeAlias = Callable[[Sequence[Claim], bool], Iterator[Result]]
+_Premises: TypeAlias = list[tuple[Statement, str]]
+_MOST_PREMISES = 12
+
+
+def check_manuscript(path: Path, context: Context, check: Check) -> Iterator[Result]:
+    """A result for each link of each display, in the order of the source."""
+    entries = list(steps_of(Source(path), context))
+    steps = {i: each for i, each in enumerate(entries) if isinstance(each, Step)}
+    results = _decided({i: step.claim for i, step in steps.items() if not step.gap}, check, True)
+    results |= _decided({i: step.claim for i, step in steps.items() if step.gap}, check, False)
+    failing = {i: step for i, step in steps.items() if results[i].verdict is Verdict.REFUTED}
+    gaps = {i: step.gap for i, step in failing.items() if step.gap}
+    gaps |= _explained(failing, check)
+    comments = _comments({i: steps[i] for i in gaps}, check)
+    seen: Counter[str] = Counter()
+    for i, entry in enumerate(entries):
+        if isinstance(entry, Step):
+            entry = _reported(entry, results[i], gaps.get(i, ""), comments.get(i, ""), path)
+        seen[entry.where] += 1
+        yield replace(entry, id=entry.where + f"#{seen[entry.where]}" * (seen[entry.where] > 1))
+
+
+def _decided(claims: dict[int, Claim], check: Check, repair: bool) -> dict[int, Result]:
+    distinct = list(dict.fromkeys(claims.values()))
+    results = dict(zip(distinct, check(distinct, repair), strict=True)) if distinct else {}
+    return {i: results[claim] for i, claim in claims.items()}
+
+
+def _explained(failing: dict[int, Step], check: Check) -> dict[int, str]:
+    """The steps whose counterexamples might be ruled out by something said earlier."""
+    unsettled: list[Step] = []
+    claims, gaps = {}, {}
+    for i, step in failing.items():
+        if step.gap:
+            unsettled.append(step)
+        elif premises := _premises(step, unsettled):
+            places = ", ".join(dict.fromkeys(where for _, where in premises[:3]))
+            gaps[i] = f"it may rest on {', '.join(plain(p) for p, _ in premises[:3])} ({places})"
+            with suppress(InputError):
+                claims[i] = step.assuming(premise for premise, _ in premises)
+    results = _decided(claims, check, False)
+    survive = {i for i, result in results.items() if result.verdict is Verdict.REFUTED}
+    return {i: gap for i, gap in gaps.items() if i not in survive}
+
+
+def _premises(step: Step, unsettled: list[Step]) -> _Premises:
+    """Hearsay, and the earlier steps that hold for reasons unknown, as far as they touch `step`."""
+    premises = list(step.hearsay)
+    names = set(step.open_claim.symbols)
+    for earlier in reversed(unsettled):
+        is_near = earlier.passage is step.passage
+        if len(premises) >= _MOST_PREMISES or not (is_near or step.refers):
+            break
+        (link,) = earlier.open_claim.links
+        if names & free_symbols(link) and not link.is_order:
+            premises.append((link, earlier.claim.where))
+            names |= free_symbols(link)
+    return [each for each in premises if each[0] not in step.open_claim.domain.statements]
+
+
+def _comments(steps: dict[int, Step], check: Check) -> dict[int, str]:
+    """For each step, the first of its guesses at what the author meant under which it is proved."""
+    guesses = {i: _guesses(step) for i, step in steps.items()}
+    found: dict[int, str] = {}
+    while tried := {i: guess for i, each in guesses.items() if (guess := next(each, None))}:
+        claims = {i: steps[i].assuming(guess) for i, guess in tried.items()}
+        for i, result in _decided(claims, check, False).items():
+            if result.verdict is Verdict.PROVED:
+                found[i] = "assume " + ", ".join(map(plain, tried[i]))
+            if result.verdict not in (Verdict.REFUTED, Verdict.INVALID):
+                del guesses[i]  # proved, or out of reach and not worth another time limit
+    return found
+
+
+def _guesses(step: Step) -> Iterator[list[Statement]]:
+    claim, (link,) = step.claim, step.claim.links
+    names = sorted(free_symbols(link) & step.open_claim.symbols)
+    is_rational = all(
+        not isinstance(node, Call) or (node.name in ARITHMETIC and not _has_exponent(node))
+        for node in walk(link)
+    )
+    one_sided = (free_symbols(link.left) ^ free_symbols(link.right)) - step.open_claim.symbols
+    # No range mends a false identity between rational functions, or ties down an opaque term.
+    if not names or (link.sign == "==" and (is_rational or one_sided)):
+        return
+    if plain_premises := [p for p, _ in step.hearsay if _is_plain(p)]:
+        yield plain_premises
+    free = [Symbol(name) for name in names if name in step.undeclared]
+    if not free or claim.domain.random & set(names) - set(step.undeclared):
+        return
+    yield [x > 0 for x in free]
+    if not one_sided and not claim.domain.random:
+        yield [x >= 1 for x in free]
+        yield [bound for x in free for bound in (x > 0, x < 1)]
+
+
+def _has_exponent(node: Call) -> bool:
+    return node.name == "**" and not plain(node.args[1]).lstrip("-").isdigit()
+
+
+def _is_plain(premise: Statement) -> bool:
+    """Whether the plain grammar can say it."""
+    with suppress(InputError):
+        return isinstance(premise, Membership) or Context().read(plain(premise)) == (premise,)
+    return False
+
+
+def _reported(step: Step, result: Result, gap: str, comment: str, path: Path) -> Result:
+    where = step.claim.where
+    if gap:
+        reason = f"it fails as it stands, but {gap}"
+        if comment:
+            pasted = (
+                f"% derive: {comment}" if path.suffix == ".tex" else f"<!-- derive: {comment} -->"
+            )
+            reason += f"; it is proved after {pasted}"
+        result = Result(None, Verdict.NEEDS_CONTEXT, reason=reason, seconds=result.seconds)
+    elif result.verdict is Verdict.INVALID and not step.is_directed:
+        result = Result(None, Verdict.SKIPPED, reason=f"nothing to check: {result.reason}")
+    return replace(
+        result, claim=step.claim, rests_on=step.claim.rests_on, where=where, context=step.context
+    )

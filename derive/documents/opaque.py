@@ -1,0 +1,281 @@
+"""Terms that the engine cannot open, replaced by named quantities with what is known of them.
+
+A sum, an integral, a trace, an inner product or an expectation is first taken apart by linearity,
+so that equal terms get equal names. What is proved of the names holds of the terms; a
+counterexample for the names shows nothing.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import reduce
+from itertools import product
+from operator import add, mul
+from typing import TypeAlias
+
+from derive.errors import InputError
+from derive.language.defined import rational
+from derive.language.formula import (
+    Call,
+    Derivative,
+    Formula,
+    Moment,
+    Number,
+    Probability,
+    Ranged,
+    Relation,
+    Symbol,
+    equal,
+    formula,
+)
+from derive.language.functions import ARITHMETIC, FUNCTIONS
+from derive.language.traversal import (
+    BINDERS,
+    children,
+    free_symbols,
+    map_children,
+    substitute,
+    walk,
+)
+from derive.syntax.plain import plain
+
+# A linear combination: for each product of the factors that vary, its coefficient.
+Combination: TypeAlias = dict[tuple[Formula, ...], Formula]
+ONE = formula(1)
+_MOST_TERMS = 64
+_EXPECTATION = re.compile(r"E_under.*|mean(_.*)?")
+_TOTAL = re.compile(r"(sum|integral)_over.*")
+_NORM = re.compile(r"norm(_.*)?")
+_EXTREMUM = re.compile(r"(sup|inf|max|min|sum|integral)_over.*|E_under.*|mean(_.*)?")
+
+
+def is_opaque(node: Formula) -> bool:
+    if isinstance(node, Derivative) and not isinstance(node.body, Number):
+        return node.variable not in free_symbols(node.body)  # so it depends on it unseen
+    return isinstance(node, Call) and node.name not in FUNCTIONS and node.name not in ARITHMETIC
+
+
+def is_expectation(node: Formula) -> bool:
+    named = isinstance(node, Call) and re.match(r"(E|Var|Cov|P)_under|mean", node.name)
+    return bool(named) or isinstance(node, Moment | Probability)
+
+
+def symbols_outside(node: Formula | Relation, hides: Callable[[Formula], bool]) -> set[str]:
+    if isinstance(node, Symbol):
+        return {node.name}
+    if isinstance(node, Formula) and hides(node):
+        return set()
+    return set().union(*(symbols_outside(child, hides) for child in children(node)))
+
+
+class Naming:
+    """Names the opaque terms of one step and of its assumptions."""
+
+    def __init__(self, relations: Iterable[Relation], scalars: set[str], random: set[str]) -> None:
+        """`scalars` are known to be real numbers, and to be constant unless they are `random`."""
+        self.scalars, self.random = scalars, random
+        self.terms: dict[str, None] = {}  # in order
+        self.facts: dict[Relation, None] = {}
+        nodes = list(walk(*relations))
+        called = {node.name for node in nodes if isinstance(node, Call)}
+        norms = set(filter(_NORM.fullmatch, called))
+        # One norm beside an inner product is the norm of that inner product.
+        induced = "inner" in called and len(norms) == 1 and norms < {"norm", "norm_2"}
+        self.induced_norm = min(norms) if induced else ""
+        self.opens_moments = not any(
+            is_opaque(inner) for node in nodes if isinstance(node, Moment) for inner in walk(node)
+        )
+
+    def relation(self, relation: Relation) -> Relation:
+        return map_children(relation, self.of)
+
+    def of(self, node: Formula) -> Formula:
+        match node:
+            case Call("**", (Call(name, (v,)), Number(2))) if name == self.induced_norm:
+                return self.inner("inner", v, v)
+            case Call("transpose"):
+                raise InputError("vectors or matrices: only real numbers are checked")
+            case Call(name, (v,)) if _NORM.fullmatch(name):
+                return self.norm(name, v)
+            case Call(name, (u, v)) if name.startswith("inner"):
+                return self.inner(name, u, v)
+            case Call("tr_of", (a,)):
+                return self.linear(a, self.is_scalar, lambda m: self.named(Call("tr", (m,))), False)
+            case Call(name, (body,)) if _EXPECTATION.fullmatch(name):
+                return self.expectation(body, name, lambda m: Call(name, (m,)))
+            case Call(name, (body, *bound)) if _TOTAL.fullmatch(name):
+                return self.total(body, free_symbols(*bound), lambda m: Call(name, (m, *bound)))
+            case Moment("E", (body,)) if not self.opens_moments:
+                return self.expectation(body, "", lambda m: Moment("E", (m,)))
+            case Moment() if not self.opens_moments:
+                return self.named(node)
+            case Ranged("Sum" | "Integral" as operator, body, x, low, high) if _hides(body, x):
+                dummy = "_" + "i" * (1 + sum(isinstance(each, Ranged) for each in walk(body)))
+                body = substitute(body, {x: Symbol(dummy)})
+                return self.total(body, {dummy}, lambda m: Ranged(operator, m, dummy, low, high))
+            case Probability() if any(map(is_opaque, walk(node))):
+                return self.named(node)
+        if is_opaque(node) or (isinstance(node, BINDERS) and _hides(node.body, node.variable)):
+            return self.named(node)
+        return map_children(node, self.of)
+
+    def named(self, term: Formula) -> Formula:
+        quantity = Symbol(re.sub(r"\b_(i+)\b", r"\1", plain(term)))
+        self.terms[quantity.name] = None
+        is_chance = isinstance(term, Call) and re.match("P_under|indicator$", term.name)
+        if is_chance or isinstance(term, Probability):
+            self.facts |= dict.fromkeys((quantity >= 0, quantity <= 1))
+        elif _is_nonnegative(term):
+            self.facts[quantity >= 0] = None
+        return quantity
+
+    def is_scalar(self, node: Formula) -> bool:
+        if isinstance(node, Call) and is_opaque(node):
+            return bool(re.match("norm|inner|tr_of", node.name))
+        if isinstance(node, Symbol):
+            return node.name in self.scalars
+        return all(map(self.is_scalar, children(node)))
+
+    def linear(
+        self,
+        body: Formula,
+        is_constant: Callable[[Formula], bool],
+        of_product: Callable[[Formula], Formula],
+        commutes: bool = True,
+    ) -> Formula:
+        terms = _combination(body, is_constant, commutes).items()
+        return reduce(add, (_times(self.of(c), of_product(_product(m))) for m, c in terms))
+
+    def total(
+        self, body: Formula, bound: Iterable[str], whole: Callable[[Formula], Formula]
+    ) -> Formula:
+        def of_product(m: Formula) -> Formula:
+            term = whole(m)
+            is_open = isinstance(term, Ranged) and not _hides(m, term.variable)
+            return map_children(term, self.of) if is_open else self.named(term)
+
+        return self.linear(body, lambda node: free_symbols(node).isdisjoint(bound), of_product)
+
+    def expectation(self, body: Formula, law: str, whole: Callable[[Formula], Formula]) -> Formula:
+        def is_constant(node: Formula) -> bool:
+            if isinstance(node, Symbol):
+                in_law = node.name in law.removeprefix("E_under").removeprefix("mean")
+                return node.name in self.scalars - self.random and not in_law
+            if isinstance(node, Moment) or (isinstance(node, Call) and node.name == law):
+                return True
+            return not is_opaque(node) and all(map(is_constant, children(node)))
+
+        return self.linear(body, is_constant, lambda m: ONE if m == ONE else self.named(whole(m)))
+
+    def norm(self, name: str, vector: Formula) -> Formula:
+        terms = _combination(vector, self.is_scalar, commutes=False)
+        parts = [
+            _times(abs(self.of(c)) if c != ONE else c, self.named(Call(name, (_product(m),))))
+            for m, c in terms.items()
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        ordered = sorted(terms.items(), key=lambda term: plain(_product(term[0])))
+        if (rational(ordered[0][1]) or 0) < 0:
+            ordered = [(m, _times(formula(-1), c)) for m, c in ordered]
+        whole = self.named(Call(name, (reduce(add, (_times(c, _product(m)) for m, c in ordered)),)))
+        if name in ("norm", "norm_1", "norm_2", "norm_infty", "norm_F", "norm_op"):
+            self.facts[whole <= reduce(add, parts)] = None
+        if name == self.induced_norm:
+            self.facts[equal(whole**2, self.inner("inner", vector, vector))] = None
+        return whole
+
+    def inner(self, name: str, u: Formula, v: Formula) -> Formula:
+        def of_pair(*pair: Formula) -> Formula:
+            a, b = sorted(pair, key=plain)
+            norms = [Call(self.induced_norm, (each,)) for each in (a, b)]
+            if name != "inner" or not self.induced_norm:
+                return self.named(Call(name, (a, b)))
+            if a == b:
+                return self.named(norms[0]) ** 2
+            quantity = self.named(Call(name, (a, b)))
+            self.facts[abs(quantity) <= self.named(norms[0]) * self.named(norms[1])] = None
+            return quantity
+
+        def with_v(a: Formula) -> Formula:
+            return self.linear(v, self.is_scalar, lambda b: of_pair(a, b), commutes=False)
+
+        return self.linear(u, self.is_scalar, with_v, commutes=False)
+
+
+def _hides(body: Formula, variable: str) -> bool:
+    return any(is_opaque(node) and variable in free_symbols(node) for node in walk(body))
+
+
+def _is_nonnegative(term: Formula) -> bool:
+    match term:
+        case Call("abs" | "exp" | "sqrt") | Moment("Var") | Probability():
+            return True
+        case Call("inner", (u, v)):
+            return u == v
+        case Call("**", (_, Number(value))) if value % 2 == 0:
+            return True
+        case Call("*", (a, b)) if a == b:
+            return True
+        case Call("+" | "*" | "/" | "max" | "min", args):
+            return all(map(_is_nonnegative, args))
+        case Moment("E", (body,)) | Ranged("Sum" | "Sup" | "Inf", body):
+            return _is_nonnegative(body)
+        case Call(name, (body, *_)) if _EXTREMUM.fullmatch(name):
+            return _is_nonnegative(body)
+        case Call(name):
+            return bool(re.match("norm(_|$)|(Var|P)_under|D_KL|indicator$", name))
+    return isinstance(term, Number) and term.value >= 0
+
+
+def _combination(
+    node: Formula, is_constant: Callable[[Formula], bool], commutes: bool
+) -> Combination:
+    def scaled(terms: Combination, factor: Formula) -> Combination:
+        return {m: _times(factor, c) for m, c in terms.items()}
+
+    def summed(terms: Iterable[tuple[tuple[Formula, ...], Formula]]) -> Combination:
+        total: Combination = {}
+        for m, c in terms:
+            total[m] = total[m] + c if m in total else c
+        return total
+
+    def multiplied(a: Combination, b: Combination) -> Combination:
+        if len(a) * len(b) > _MOST_TERMS:
+            raise InputError("too large: an opaque term has too many parts")
+        pairs = product(a.items(), b.items())
+        order = (lambda m: tuple(sorted(m, key=plain))) if commutes else tuple
+        return summed((order(m + n), _times(c, d)) for (m, c), (n, d) in pairs)
+
+    def of(node: Formula) -> Combination:
+        if is_constant(node):
+            return {(): node}
+        match node:
+            case Call("+", (a, b)):
+                return summed((*of(a).items(), *of(b).items()))
+            case Call("-", (a, b)):
+                return of(a + -b)
+            case Call("neg", (a,)):
+                return scaled(of(a), formula(-1))
+            case Call("*", (a, b)):
+                return multiplied(of(a), of(b))
+            case Call("/", (a, b)) if is_constant(b):
+                return scaled(of(a), ONE / b)
+            case Call("/", (a, b)) if a != ONE:
+                return multiplied(of(a), of(ONE / b))
+            case Call("**", (a, Number(k))) if k in (2, 3, 4) and len(of(a)) <= 3:
+                return reduce(multiplied, [of(a)] * int(k))
+        return {(node,): ONE}
+
+    return of(node)
+
+
+def _product(factors: tuple[Formula, ...]) -> Formula:
+    if len(factors) > 1 and len(set(factors)) == 1:
+        return factors[0] ** len(factors)
+    return reduce(mul, factors) if factors else ONE
+
+
+def _times(a: Formula, b: Formula) -> Formula:
+    if isinstance(a, Number) and isinstance(b, Number):
+        return formula(a.value * b.value)
+    return b if a == ONE else a if b == ONE else a * b

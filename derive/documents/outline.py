@@ -1,0 +1,141 @@
+"""A stream of tokens as a reader sees it: sections, environments, and sentences with formulas."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from derive.documents.macros import PROBLEM, Stream, problem
+from derive.documents.markdown import INFORMAL_THEOREM, SECTIONS
+from derive.syntax.latex_reader.tokens import Line, Token
+
+
+@dataclass(frozen=True, slots=True)
+class Maths:
+    source: Line
+    where: str
+    display: str = ""  # the environment, if it is not inline
+
+
+@dataclass(frozen=True, slots=True)
+class Boundary:
+    """Where a paragraph, a section or an environment begins, or an environment ends."""
+
+    command: str
+    name: str = ""
+
+
+# Words, formulas, and tokens that are directives or problems.
+Part: TypeAlias = str | Maths | Token
+Sentence: TypeAlias = list[Part]
+
+_ENVIRONMENT = re.compile(r"(\\begin|\\end)\{(.*?)\*?\}")
+_DISPLAYS = re.compile(
+    "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|IEEEeqnarray|dmath"
+    "|split|aligned"
+)
+_UNSEEN = ("subequations", "small", "footnotesize", "document")
+_REFERENCES = (r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref")
+_SILENT = (r"\label", r"\cite", r"\citep", r"\citet", r"\index", r"\color", r"\newtheorem")
+_FULL_STOP = re.compile(r"(?<!\bi\.e)(?<!\be\.g)(?<!\bcf)(?<!\bEq)(?<!\bal)(?<!\bresp)[.?!]\)?\s*$")
+
+
+def outline(source: Iterable[Token]) -> Iterator[Sentence | Boundary]:
+    sentence: Sentence = []
+    blank_line = False
+    for part in _parts(Stream(source)):
+        if part == Boundary(r"\par"):
+            blank_line = True
+            continue
+        # A blank line may set off a display without ending its sentence.
+        ends = isinstance(part, Boundary) or _ends_before(sentence, part, blank_line)
+        if ends and sentence:
+            yield sentence
+            sentence = []
+        if ends and blank_line and not (isinstance(part, Maths) and part.display):
+            yield Boundary(r"\par")
+        blank_line = blank_line and not ends and isinstance(part, Token)
+        if isinstance(part, Boundary):
+            yield part
+        elif isinstance(part, str) and sentence and isinstance(sentence[-1], str):
+            sentence[-1] += part
+        else:
+            sentence.append(part)
+    yield sentence
+
+
+def _ends_before(sentence: Sentence, part: Part, blank_line: bool) -> bool:
+    last = next((each for each in reversed(sentence) if not isinstance(each, Token)), None)
+    capital = isinstance(part, str) and part.strip()[:1].isupper()
+    if isinstance(last, str):
+        if _FULL_STOP.search(last[-12:]) and (
+            not isinstance(part, str) or (capital and part[0] == " ")
+        ):
+            return True
+        return blank_line and (capital or (isinstance(part, Maths) and not part.display))
+    if isinstance(last, Maths) and last.display:
+        shown = [each.text for each in last.source[-40:] if not each.text.startswith("\\")]
+        return capital or shown[-1:] == ["."] or (blank_line and not isinstance(part, str))
+    return blank_line
+
+
+def _parts(stream: Stream) -> Iterator[Part | Boundary]:
+    while (token := stream.pop()).text:
+        text = token.text
+        if text == "$" and stream.peek().text == "$" and not stream.peek().space:
+            stream.pop()
+            yield from _maths(stream, token, "$$", "equation")
+        elif text in ("$", r"\(", r"\["):
+            closing = {"$": "$", r"\(": r"\)", r"\[": r"\]"}[text]
+            yield from _maths(stream, token, closing, "equation" * (text == r"\["))
+        elif text[0] not in "\\%":
+            yield " " if text == "~" else token.space + text * (text not in "{}")
+        elif environment := _ENVIRONMENT.fullmatch(text):
+            command, name = environment.groups()
+            if command == r"\begin" and _DISPLAYS.fullmatch(name):
+                if name in ("alignat", "IEEEeqnarray"):
+                    stream.argument()
+                yield from _maths(stream, token, text.replace("begin", "end", 1), name)
+            elif name not in _UNSEEN and not _DISPLAYS.fullmatch(name):
+                yield Boundary(command, name)
+                if command == r"\begin":
+                    stream.optional()
+        elif text in SECTIONS:
+            _ = stream.take("*"), stream.optional(), stream.argument()
+            yield Boundary(text)
+        elif text in (r"\par", r"\item", INFORMAL_THEOREM):
+            yield Boundary(text)
+        elif token.is_comment or text == PROBLEM:
+            yield token
+        elif text in _REFERENCES or text in _SILENT:
+            _ = stream.take("*"), stream.optional(), stream.argument()
+            yield " (ref)" * (text in _REFERENCES)
+        else:
+            yield token.space
+
+
+def _maths(stream: Stream, opening: Token, closing: str, display: str) -> Iterator[Part | Boundary]:
+    """A formula, after the directives inside it. A paragraph's end shows that it is unclosed."""
+    source: list[Token] = []
+    braces = 0
+    while (token := stream.pop()).text not in ("", r"\par"):
+        braces += (token.text == "{") - (token.text == "}")
+        if token.is_comment:
+            yield token
+        elif token.text == closing and (closing != "$" or braces <= 0):
+            break
+        elif closing == "$$" and token.text == "$" and not stream.peek().space and stream.take("$"):
+            break
+        elif token.text in (r"\begin", r"\end") or not (
+            named := _ENVIRONMENT.fullmatch(token.text)
+        ):
+            source.append(token)
+        else:
+            source += (token._replace(text=named[1]), *map(Token, ("{", named[2], "}")))
+    else:
+        if display:
+            yield problem(opening.where, "unreadable: the display is never closed")
+        yield Boundary(r"\par")
+        return
+    if source:
+        yield Maths(tuple(source), opening.where, display)

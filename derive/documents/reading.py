@@ -1,0 +1,101 @@
+"""Formulas of a document, in which a term outside the language is kept and given a name."""
+
+from collections.abc import Iterable
+from typing import Self
+
+from derive.documents.displays import DEFINING, VERBS
+from derive.errors import InputError
+from derive.language.definitions import Definition, checked_size
+from derive.language.formula import Call, Formula, Symbol
+from derive.syntax.latex_reader import names
+from derive.syntax.latex_reader.spellings import FUNCTION_NAMES, OTHER_FUNCTIONS
+from derive.syntax.latex_reader.terms import Reader
+from derive.syntax.latex_reader.tokens import Cursor, Line, every_token, split
+from derive.syntax.names import Vocabulary
+
+_NEVER_DEFINED = {*FUNCTION_NAMES, *OTHER_FUNCTIONS, "Var", "Cov"} - {"Gamma"}
+_ORDERS = (
+    "O",
+    "o",
+    "O_cal",
+    "O_tilde",
+    "O_cal_tilde",
+    "Omega",
+    "Theta",
+    "O_p",
+    "o_p",
+    "O_P",
+    "o_P",
+)
+
+
+_USUALLY_FUNCTIONS = frozenset({"f", "g", "h", "F", "G", "ell", "phi", "psi", "Phi"})
+
+
+class DocumentReader(Reader):
+    @classmethod
+    def blank(cls) -> Self:
+        return cls(Vocabulary())
+
+    def begin(self, line: Line, vocabulary: Vocabulary) -> None:
+        """Turn to another formula. The variable of the latest integral is remembered."""
+        self.vocabulary, self.indices = vocabulary, {}
+        self.variables = frozenset(names.variables(line)) - _USUALLY_FUNCTIONS
+
+    def definition(self, line: Line, insist: bool) -> Definition | None:
+        """`line` as `name = formula` or `f(u) = formula`, if it has that form.
+
+        Only if the text insists can it give a new meaning to a name that derive knows.
+        """
+        sides, verbs = split(line, VERBS)
+        if len(verbs) != 1 or verbs[0].text not in ("=", *DEFINING):
+            return None
+        head, body = sides[::-1] if verbs[0].text == "=:" else sides
+        cursor = Cursor(head)
+        if not (head and body and head[0].is_name) or head[0].text in _NEVER_DEFINED:
+            return None
+        name, _, power = names.name(cursor, self.vocabulary)
+        brackets = cursor.take("(")
+        parts = split(brackets.inside, (",", ";"))[0] if brackets else []
+        if cursor or power or not all(p and p[0].is_name and names.is_single(p) for p in parts):
+            return None
+        parameters = tuple(names.name(Cursor(part), self.vocabulary)[0] for part in parts)
+        is_known = name == "Gamma" and parameters and not insist
+        is_derivative = "'" in name and name.replace("'", "") in self.vocabulary.functions
+        if is_known or is_derivative or len(set(parameters) - {"e", "pi"}) < len(parameters):
+            return None
+        if name in ("e", "pi") and not parameters:
+            return None
+        self.variables |= set(parameters)
+        return Definition(name, parameters, checked_size(self.formula(body)))
+
+    def variable(self, name: str) -> Formula:
+        return Symbol(name) if name == "E" else super().variable(name)
+
+    def named(self, cursor: Cursor) -> Formula:
+        if cursor.peek().text == "KL":  # between any two laws, not only Bernoulli ones
+            token = cursor.line[cursor.position]._replace(text="D_KL")
+            cursor.line = (
+                *cursor.line[: cursor.position],
+                token,
+                *cursor.line[cursor.position + 1 :],
+            )
+        return super().named(cursor)
+
+    def opaque(self, name: str, parts: Iterable[Line | Formula], problem: InputError) -> Formula:
+        if name in _ORDERS:
+            raise InputError(f"asymptotic notation: {name}(…) does not say what is held fixed")
+        return Call(name, tuple(self.part(each) for each in parts))
+
+    def part(self, part: Line | Formula) -> Formula:
+        """Inside a named term, even what cannot be read is only text that mentions some names."""
+        if isinstance(part, Formula):
+            return part
+        try:
+            return self.formula(part)
+        except InputError as error:
+            if str(error).startswith("asymptotic") or not part:
+                raise
+            mentioned = names.variables(part) | {t.text for t in every_token(part) if t.is_name}
+            text = names.label(part)
+            return Call(f"‹{text}›", tuple(map(Symbol, sorted(mentioned))))

@@ -1,0 +1,245 @@
+"""What a manuscript has said so far about each name, how firmly, and for how long it holds."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import count
+
+from derive.language.claim import Distributed, Membership, Statement
+from derive.language.defined import rational
+from derive.language.definitions import Definition
+from derive.language.formula import Call, Constant, Formula, Relation, Symbol
+from derive.language.functions import ARITHMETIC
+from derive.language.traversal import free_symbols, walk
+from derive.syntax.names import Vocabulary
+
+EVERYTHING = "*"  # the subject of a doubt about every step
+
+
+class Standing(Enum):
+    DIRECTIVE = auto()  # the author told derive
+    THROUGHOUT = auto()  # "throughout, n > d"
+    SUPPOSED = auto()  # "suppose that n > d", which a later "let n > 1" does not undo
+    DECLARED = auto()  # the prose gives a name's range or meaning: "let x > 0"
+    IMPLIED = auto()  # usable, but it may not be all there is: "since x > 0", a plain `a = ...`
+    HEARSAY = auto()  # never used in a proof, but a counterexample must respect it
+
+
+@dataclass(eq=False, slots=True)
+class Span:
+    """A stretch of the text: a sentence, a passage, an environment, a section."""
+
+    name: str = ""
+    is_open: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """The text says something of these names that was not understood."""
+
+    names: frozenset[str]
+    why: str
+    is_array: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Fact:
+    content: Statement | Definition | Doubt
+    standing: Standing
+    where: str
+    lasts: Span
+    passage: Span  # beyond it, what the prose declared no longer pins a name down
+    lapses: Span | None = None  # beyond it, the fact is hearsay
+    source: str = ""  # of a cited fact
+    hidden_in: Span | None = None
+    order: int = field(default_factory=count().__next__)
+
+    @property
+    def in_force(self) -> bool:
+        return self.lasts.is_open and not (self.hidden_in and self.hidden_in.is_open)
+
+    @property
+    def is_hearsay(self) -> bool:
+        return self.standing is Standing.HEARSAY or not (self.lapses or self.lasts).is_open
+
+    @property
+    def pins(self) -> bool:
+        if self.standing in (Standing.DIRECTIVE, Standing.THROUGHOUT):
+            return not isinstance(self.content, Doubt)
+        declared = self.standing in (Standing.DECLARED, Standing.SUPPOSED)
+        return declared and self.passage.is_open and not self.is_hearsay
+
+
+def names_in(content: Formula | Statement | Definition | Doubt) -> frozenset[str]:
+    """The variables, functions and constants of which `content` speaks."""
+    match content:
+        case Doubt(names):
+            return names
+        case Membership(name):
+            return frozenset({name})
+        case Distributed(name, law):
+            return frozenset({name}).union(*map(names_in, law.args))
+        case Definition(_, parameters, body):
+            return names_in(body) - set(parameters)
+    heads = (node.name for node in walk(content) if isinstance(node, Call | Constant))
+    return free_symbols(content) | (frozenset(heads) - ARITHMETIC)
+
+
+def subjects(content: Statement | Definition | Doubt) -> frozenset[str]:
+    """The names whose range or meaning `content` narrows."""
+    match content:
+        case Definition(name) | Distributed(name):
+            return frozenset({name})
+        case Relation():
+            return free_symbols(content)
+    return names_in(content)
+
+
+class Scope:
+    def __init__(self) -> None:
+        self.facts: dict[str, list[Fact]] = defaultdict(list)
+        self.document = Span()
+        self.enclosing = [self.document]  # sections and environments, outermost first
+        self.passage = Span()  # a paragraph, or a theorem with its proof
+        self.sentence = Span()
+        self.lone_laws: set[Distributed] = set()  # not said to be independent of the others
+
+    def add(
+        self,
+        content: Statement | Definition | Doubt,
+        standing: Standing,
+        where: str,
+        lasts: Span,
+        lapses: Span | None = None,
+        source: str = "",
+    ) -> None:
+        fact = Fact(content, standing, where, lasts, self.passage, lapses, source)
+        if isinstance(content, Definition):
+            # What was assumed of the name is now assumed of the names that define it.
+            for earlier in self.about(content.name):
+                if isinstance(earlier.content, Relation):
+                    self._file(earlier, names_in(content))
+        elif standing is not Standing.HEARSAY:
+            self._hide_other_cases(fact, lapses or lasts)
+        about = subjects(content)
+        self._file(fact, about if isinstance(content, Definition) else self.reached(about))
+
+    def _file(self, fact: Fact, names: Iterable[str]) -> None:
+        for name in names:
+            if fact not in self.facts[name]:
+                self.facts[name].append(fact)
+
+    def about(self, name: str) -> list[Fact]:
+        if name not in self.facts:
+            return []
+        self.facts[name] = [fact for fact in self.facts[name] if fact.lasts.is_open]
+        return [fact for fact in self.facts[name] if fact.in_force]
+
+    def definition(self, name: str) -> Fact | None:
+        facts = reversed(self.about(name))
+        return next(
+            (f for f in facts if isinstance(f.content, Definition) and not f.is_hearsay), None
+        )
+
+    def definitions(self, names: Iterable[str]) -> dict[str, Definition]:
+        facts = filter(None, map(self.definition, self.reached(names)))
+        return {f.content.name: f.content for f in facts if isinstance(f.content, Definition)}
+
+    def reached(self, names: Iterable[str]) -> set[str]:
+        """`names`, and the names in their definitions."""
+        found, waiting = set(), list(names)
+        while waiting:
+            if (name := waiting.pop()) not in found:
+                found.add(name)
+                if fact := self.definition(name):
+                    waiting += names_in(fact.content)
+        return found
+
+    def bearing_on(self, names: Iterable[str], hearsay: bool = False) -> list[Fact]:
+        """The facts that are tied to `names`, directly or through other facts."""
+        found: dict[Fact, None] = {}
+        seen, waiting = set(), [*names, EVERYTHING]
+        while waiting:
+            if (name := waiting.pop()) in seen:
+                continue
+            seen.add(name)
+            for fact in self.about(name):
+                is_replaced = isinstance(fact.content, Definition) and not fact.is_hearsay
+                if fact in found or (is_replaced and fact is not self.definition(name)):
+                    continue
+                if isinstance(fact.content, Doubt):
+                    found[fact] = None
+                elif hearsay or not fact.is_hearsay:
+                    found[fact] = None
+                    waiting += names_in(fact.content)
+        return sorted(found, key=lambda fact: fact.order)
+
+    def introduce(self, name: str, during: Span, afresh: bool) -> None:
+        """The text gives `name` a range, so what earlier passages said of it is no longer used.
+
+        After "let x > 0" or "for all x" (`afresh`) that is forgotten; otherwise it is hearsay.
+        """
+        self.forget_lapsed(name, during)
+        for fact in self.about(name):
+            if fact.standing in (Standing.DIRECTIVE, Standing.THROUGHOUT):
+                continue
+            is_stale = not fact.passage.is_open
+            is_value = isinstance(fact.content, Definition)
+            if afresh and (is_value or (is_stale and fact.standing is not Standing.SUPPOSED)):
+                self._hide(fact, during)
+            elif is_stale:
+                self._demote(fact, during)
+
+    def forget_lapsed(self, name: str, during: Span) -> None:
+        for fact in self.about(name):
+            if fact.lapses and not fact.lapses.is_open:
+                self._hide(fact, during)
+
+    def _demote(self, fact: Fact, during: Span) -> None:
+        self._hide(fact, during)
+        self.add(fact.content, Standing.HEARSAY, fact.where, during)
+
+    def _hide(self, fact: Fact, during: Span) -> None:
+        fact.hidden_in = during
+        if during is fact.lasts:  # for good, so it need not be looked at again
+            fact.lasts = Span(is_open=False)
+
+    def _hide_other_cases(self, new: Fact, during: Span) -> None:
+        """After "suppose x < 1", "now suppose x >= 1" starts another case."""
+        for name in subjects(new.content):
+            for old in self.about(name):
+                if old.standing is Standing.DIRECTIVE and not isinstance(old.content, Distributed):
+                    continue
+                if _excludes(old.content, new.content):
+                    self._hide(old, during)
+
+    def vocabulary(self, names: Iterable[str]) -> Vocabulary:
+        """How those of `names` that are known are to be read."""
+        functions, symbols = {}, set()
+        for spelled in names:
+            for name in {spelled, spelled.replace("_", "", 1), spelled.replace("'", "")}:
+                fact = self.definition(name)
+                if fact and isinstance(fact.content, Definition) and fact.content.parameters:
+                    functions[name] = len(fact.content.parameters)
+                elif any(not isinstance(each.content, Doubt) for each in self.about(name)):
+                    symbols.add(name)
+        return Vocabulary(functions, frozenset(symbols))
+
+
+def _excludes(a: object, b: object) -> bool:
+    if isinstance(a, Distributed) and isinstance(b, Distributed):
+        return a.name == b.name
+    if not (isinstance(a, Relation) and isinstance(b, Relation)):
+        return False
+    first, second = (each.mirrored() if each.sign[0] == ">" else each for each in (a, b))
+    if first.sign[0] != "<" or second.sign[0] != "<":
+        return False
+    for below, above in ((first, second), (second, first)):
+        if below.right == above.left and isinstance(below.right, Symbol):
+            low, high = rational(below.left), rational(above.right)
+            if below.left == above.right or (low is not None and high is not None and high <= low):
+                return True
+    return False

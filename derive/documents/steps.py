@@ -1,0 +1,237 @@
+"""One link of a display, with all that bears on it, as a claim for the engine."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from derive.documents.opaque import Naming, is_expectation, is_opaque, symbols_outside
+from derive.documents.scope import (
+    EVERYTHING,
+    Doubt,
+    Fact,
+    Scope,
+    Span,
+    Standing,
+    names_in,
+    subjects,
+)
+from derive.errors import InputError
+from derive.language.claim import Claim, Distributed, Domain, Membership, Statement
+from derive.language.definitions import Definition
+from derive.language.formula import Call, Formula, Moment, Number, Probability, Relation, equal
+from derive.language.traversal import children, free_symbols, walk
+from derive.syntax.context import Context
+from derive.syntax.plain import plain
+
+_USUALLY_RANDOM = re.compile(r"([UVWXYZ]|xi)(_.*)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    claim: Claim  # with its opaque terms named
+    open_claim: Claim  # with them as they are
+    context: tuple[str, ...]
+    gap: str  # why a counterexample would not show an error; empty if it would
+    undeclared: tuple[str, ...]
+    hearsay: tuple[tuple[Statement, str], ...]  # each with its place
+    passage: Span
+    refers: bool  # to other places, where its premises may then stand
+    is_directed: bool  # directives declare all its names
+    neighbours: tuple[Relation, ...]  # the links of its chain, which show what is a scalar
+
+    @staticmethod
+    def of(
+        written: Relation,
+        where: str,
+        scope: Scope,
+        chain: tuple[Relation, ...],
+        fixed: frozenset[str],
+        caveat: str,
+        refers: bool,
+    ) -> Step:
+        facts = scope.bearing_on(names_in(written))
+        doubts = [fact for fact in facts if isinstance(fact.content, Doubt)]
+        heads = scope.reached(names_in(written))
+        used = [fact for fact in facts if fact not in doubts and not _is_beside(fact, heads)]
+        context = _context(used, scope, fixed)
+        link, notes = _as_rounded(written)
+        cited = tuple(f"{f.source}: {_shown(f.content)}" for f in used if f.source)
+        opened = replace(context.claim((link,), where, where), written=(written,), rests_on=cited)
+        arrays = {
+            name for fact in doubts if fact.content.is_array for name in names_in(fact.content)
+        }  # type: ignore[union-attr]
+        claim, terms = named(opened, chain, arrays)
+        pinned = {name for fact in used if fact.pins for name in _pinned(fact)}
+        undeclared = tuple(sorted(claim.symbols - pinned - set(terms)))
+        directed = {name for f in used if f.standing is Standing.DIRECTIVE for name in _pinned(f)}
+        is_directed = bool(claim.symbols) and claim.symbols <= directed
+        gaps = (
+            terms and f"nothing ties down {_listed(terms)}",
+            undeclared and f"nothing here declares {_listed(undeclared)}",
+            *_doubts(doubts, heads | claim.symbols, directed, is_directed),
+            not is_directed and (caveat or _convention(opened, used, scope)),
+        )
+        hearsay = (f for f in scope.bearing_on(names_in(written), hearsay=True) if f.is_hearsay)
+        return Step(
+            claim,
+            opened,
+            (*(f"{_shown(fact.content)} ({_place(fact.where, where)})" for fact in used), *notes),
+            next(filter(None, gaps), ""),
+            undeclared,
+            tuple(_expanded(hearsay, context)),
+            scope.passage,
+            refers,
+            is_directed,
+            chain,
+        )
+
+    def assuming(self, statements: Iterable[Statement]) -> Claim:
+        """The claim under further assumptions, which may have opaque terms of their own."""
+        domain = self.open_claim.domain.assuming(*statements)
+        return named(replace(self.open_claim, domain=domain), self.neighbours, set())[0]
+
+
+def named(claim: Claim, chain: tuple[Relation, ...], arrays: set[str]) -> tuple[Claim, list[str]]:
+    """`claim` in the language of the engine, and the names that it gave to opaque terms."""
+    domain = claim.domain
+    relations = (*claim.links, *domain.relations)
+    arrays = arrays | {name for name in free_symbols(*relations) if "_vec" in name}
+    bare = set().union(*(symbols_outside(each, is_opaque) for each in claim.links))
+    if bare & arrays:
+        raise InputError("vectors or matrices: only real numbers are checked")
+    random = _random(relations, chain, domain)
+    outside = (symbols_outside(each, is_opaque) for each in (*relations, *chain))
+    naming = Naming(relations, set().union(*outside) - arrays, random)
+    links = tuple(map(naming.relation, claim.links))
+    assumed = (*map(naming.relation, domain.relations), *naming.facts)
+    if any(isinstance(node, Moment | Probability) for node in walk(*links, *assumed)):
+        random &= free_symbols(*links, *assumed) - domain.law_of.keys()
+        domain = replace(domain, random=frozenset(random))
+    else:
+        domain = replace(domain, random=frozenset(), laws=())
+    return replace(claim, links=links, domain=replace(domain, relations=assumed)), [*naming.terms]
+
+
+def _random(
+    relations: tuple[Relation, ...], chain: tuple[Relation, ...], domain: Domain
+) -> set[str]:
+    """The names that may be random: all under an expectation but those plainly constant."""
+    declared = domain.random | domain.law_of.keys()
+    constant = set().union(
+        *(symbols_outside(each, is_expectation) for each in (*relations, *chain)),
+        *(free_symbols(*each.law.args) for each in domain.laws),
+    )
+    expectations = [node for node in walk(*relations) if is_expectation(node)]
+    inside = free_symbols(*(child for node in expectations for child in children(node)))
+    random = {name for name in inside if name not in constant or _USUALLY_RANDOM.fullmatch(name)}
+    return (random | declared) or set(inside)
+
+
+def _is_beside(fact: Fact, names: set[str]) -> bool:
+    """Whether `fact` only spells out an opaque term that the step does not have."""
+    if fact.standing is not Standing.IMPLIED or not isinstance(fact.content, Relation):
+        return False
+    terms = {node.name for node in walk(fact.content) if isinstance(node, Call) and is_opaque(node)}
+    return fact.content.sign == "==" and bool(terms) and terms.isdisjoint(names)
+
+
+def _context(used: list[Fact], scope: Scope, fixed: frozenset[str]) -> Context:
+    definitions = {f.content.name: f.content for f in used if isinstance(f.content, Definition)}
+    laws = [fact.content for fact in used if isinstance(fact.content, Distributed)]
+    statements: list[Statement] = []
+    for fact in used:
+        match fact.content:
+            case Membership(name, "RandomVariables") | Distributed(name) if name in definitions:
+                pass
+            case Distributed(name) as law if len(laws) > 1 and law in scope.lone_laws:
+                statements.append(Membership(name, "RandomVariables"))  # not said to be independent
+            case Relation() | Membership() | Distributed() as statement:
+                statements.append(statement)
+    return Context(tuple(statements), definitions, fixed)
+
+
+def _as_rounded(link: Relation) -> tuple[Relation, tuple[str, ...]]:
+    """`\\pi = 3.14` claims no more than its digits."""
+    for value, printed in ((link.left, link.right), (link.right, link.left)):
+        digits = printed.numeral.partition(".")[2] if isinstance(printed, Number) else ""
+        if digits and link.sign == "==" and not free_symbols(value):
+            note = f"{plain(printed)} is compared at its last digit"
+            return abs(value - printed) < Fraction(1, 10 ** len(digits)), (note,)
+    return link, ()
+
+
+def _pinned(fact: Fact) -> frozenset[str]:
+    return (
+        names_in(fact.content) if isinstance(fact.content, Distributed) else subjects(fact.content)
+    )
+
+
+def _doubts(
+    doubts: list[Fact], names: set[str], directed: set[str], all_are: bool
+) -> Iterator[str]:
+    """A directive settles what the prose left in doubt, unless a directive is itself the cause."""
+    unsettled = names - directed | (set() if all_are else {EVERYTHING})
+    for fact in doubts:
+        if names_in(fact.content) & unsettled or fact.standing is Standing.DIRECTIVE:
+            yield f"{_shown(fact.content)} ({fact.where})"
+
+
+def _convention(claim: Claim, used: list[Fact], scope: Scope) -> str:
+    """A way of writing under which a true statement would be misread."""
+    (link,) = claim.shown
+    decimals = (each for each in walk(link) if isinstance(each, Number) and "." in each.numeral)
+    if link.is_order:
+        return "the text does not say what the constant may depend on"
+    if (
+        link.sign == "=="
+        and claim.links[0].sign == "=="
+        and any(len(d.numeral) > 3 for d in decimals)
+    ):
+        return "its decimals may be rounded"
+    random = claim.domain.random | claim.domain.law_of.keys()
+    if any(
+        isinstance(m, Moment) and random.isdisjoint(free_symbols(m)) for m in walk(*claim.links)
+    ):
+        return "an expectation or a variance has no random variable in it"
+    laws = [fact.content for fact in used if isinstance(fact.content, Distributed)]
+    if len(laws) > 1 and scope.lone_laws.intersection(laws):
+        return "the text does not say that the variables are independent"
+    if laws and not claim.domain.laws:
+        return "the law of a variable was not used"
+    if any(each.law.name in ("Exponential", "Laplace", "Cauchy") for each in laws):
+        return "authors differ on the parameters of this law"
+    for fact in used:
+        is_value = isinstance(fact.content, Definition) and not names_in(fact.content)
+        if is_value and not (fact.pins or fact.passage.is_open):
+            return f"{_shown(fact.content)} may have been only an example ({fact.where})"
+    return ""
+
+
+def _expanded(hearsay: Iterable[Fact], context: Context) -> Iterator[tuple[Statement, str]]:
+    for fact in hearsay:
+        match fact.content:
+            case Relation() as relation if not relation.is_order:
+                yield context.expand(relation), fact.where
+            case Definition(parameters=()) as old:
+                yield context.expand(equal(old.head, old.body)), fact.where
+            case Membership(name, "Integers") as member if name not in context.definitions:
+                yield member, fact.where
+
+
+def _shown(content: Statement | Definition | Doubt | Formula) -> str:
+    if isinstance(content, Definition):
+        return f"{plain(content.head)} = {plain(content.body)}"
+    return content.why if isinstance(content, Doubt) else plain(content)
+
+
+def _place(where: str, seen_from: str) -> str:
+    file, _, line = where.rpartition(":")
+    return f"line {line}" if file == seen_from.rpartition(":")[0] else where
+
+
+def _listed(names: Iterable[str]) -> str:
+    first, *rest = (name if len(name) <= 40 else name[:39] + "…" for name in names)
+    return ", ".join([first, *rest[:3]]) + ", …" * (len(rest) > 3)
