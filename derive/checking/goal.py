@@ -47,6 +47,10 @@ class Goal:
     def is_strict(self) -> bool:
         return self.relation.sign in ("<", ">")
 
+    def signed(self, gap: Formula) -> Relation:
+        """That `gap` is positive, or nonnegative, as this inequality is strict or not."""
+        return gap > 0 if self.is_strict else gap >= 0
+
     def then(self, relation: Relation, *assumptions: Statement) -> Goal:
         """Another goal at the same points, or at those of them where `assumptions` hold."""
         domain = replace(self.domain, relations=self.hypotheses)

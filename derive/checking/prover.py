@@ -6,17 +6,23 @@ from itertools import tee
 
 from derive.checking.goal import Budget, Goal, Method, OutOfTime, Proof, Reduction
 from derive.checking.methods import (
+    bisection,
     cases,
     constants,
     convexity,
+    integers,
     monotone,
+    on_demand,
     polynomial,
+    rearranging,
     signs,
     substitution,
+    taylor,
     unknowns,
 )
 from derive.checking.result import Step
-from derive.checking.setting import is_hopeless
+from derive.checking.setting import is_hopeless, setting, setting_of
+from derive.checking.smt import solver
 from derive.language.claim import Domain
 from derive.language.defined import side_conditions
 from derive.language.formula import Condition, Formula, Relation, formula
@@ -34,12 +40,29 @@ METHODS: tuple[tuple[Method, int], ...] = (
     (polynomial.by_z3(rounds=5, effort=2), 0),
     (cases.by_cases, 0),
     (cases.at_degenerate_ends, 0),
+    (on_demand.closed_forms, 1),
+    (on_demand.expectation, 1),
+    (on_demand.extrema, 1),
+    (on_demand.comparison, 1),
+    (bisection.by_bisection(boxes=200), 1),
     (monotone.from_anchor, 1),
+    (taylor.by_taylor_forms, 1),
+    (rearranging.by_logarithms, 1),
+    (rearranging.by_discriminant, 1),
+    (integers.one_by_one, 1),
+    (integers.between_neighbours, 1),
     (substitution.by_scaling, 1),
     (monotone.by_constancy, 1),
     (convexity.by_concavity, 1),
+    (rearranging.by_squaring, 1),
+    (rearranging.by_two_inequalities, 1),
+    (rearranging.by_contraposition, 1),
+    (on_demand.induction, 1),
+    (on_demand.factorials, 1),
+    (on_demand.integral_test, 1),
     (polynomial.by_z3(rounds=30, effort=12), 2),
     (convexity.at_critical_points, 2),
+    (bisection.by_bisection(boxes=20_000), 3),
 )
 
 
@@ -69,6 +92,12 @@ def needed_conditions(
         if not prove(each, domain.assuming(*needed), budget.left, depth=1):
             needed.append(each)
     return tuple(needed)
+
+
+def forget() -> None:
+    """Start afresh, so that the next proof does not depend on those before it."""
+    for cached in (setting, setting_of, solver.context):
+        cached.cache_clear()
 
 
 class Search:

@@ -20,7 +20,6 @@ def solve(
     """A value for each variable, or why there is none. `integral` are clauses on integers."""
     import z3  # slow to import, and many claims need only signs
 
-    context = _context()
     attempts: list[tuple[str, dict[str, int | bool]]] = [("qfnra-nlsat", {})]
     if effort > 1:
         attempts += [("smt", {})]
@@ -31,7 +30,7 @@ def solve(
     declarations = "".join(f"(declare-const g{i} Real)" for i in variables)
     for name, options in attempts:
         budget.check()
-        solver = z3.With(z3.Tactic(name, context), ctx=context, **options).solver()
+        solver = z3.With(z3.Tactic(name, context()), ctx=context(), **options).solver()
         seconds = min(budget.left, _LOAD * effort / 10)
         solver.set(rlimit=_WORK * effort, timeout=int(1000 * seconds) + 1)
         asserted = clauses + integral if name == "smt" else clauses
@@ -50,12 +49,8 @@ def solve(
 
 
 @cache
-def _context() -> Any:
+def context() -> Any:
+    """One for many calls, for it is slow to make."""
     import z3
 
     return z3.Context()
-
-
-def forget() -> None:
-    """z3's heuristics depend on what it has seen before."""
-    _context.cache_clear()

@@ -1,0 +1,48 @@
+"""Integers: a floor as a variable between its neighbours, and the first few values one by one."""
+
+from collections.abc import Iterator
+
+from derive.checking.goal import Goal, Prover, Reduction
+from derive.checking.methods.cases import replaced
+from derive.checking.setting import Setting, over_reals, setting
+from derive.language.claim import Domain
+from derive.language.formula import Call, Piecewise, Symbol, equal
+from derive.language.traversal import free_symbols, fresh_name, walk
+from derive.syntax.plain import plain
+
+_ALL, _FIRST = 128, 6
+
+
+@over_reals
+def between_neighbours(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    parts = list(walk(goal.relation))
+    if any(isinstance(node, Piecewise) for node in parts):  # inside which it may be undefined
+        return
+    for node in parts:
+        if isinstance(node, Call) and node.name in ("floor", "ceil") and free_symbols(node):
+            (x,), m = node.args, Symbol(fresh_name("m", here.domain.symbols | free_symbols(*parts)))
+            bounds = (m <= x, m > x - 1) if node.name == "floor" else (m >= x, m < x + 1)
+            hypotheses = (replaced(each, node, m) for each in here.hypotheses)
+            domain = Domain(integers=here.integers | {m.name}).assuming(*hypotheses, *bounds)
+            smaller = Goal(replaced(goal.relation, node, m), domain)
+            yield Reduction("rounding", f"Put {m.name} = {plain(node)}", (smaller,))
+            return
+
+
+@over_reals
+def one_by_one(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    """Every value in a short range; or the first few, if the goal fails between them."""
+    as_real = setting(here.hypotheses, frozenset())
+    for n in map(Symbol, sorted(free_symbols(goal.relation) & here.integers)):
+        values = here.ranges(n)
+        if not abs(values.low) < 2**50:
+            continue
+        low = int(values.low.floor().unique_fmpz())
+        if values.high - low < _ALL:
+            count, rest = int((values.high - low).upper().ceil().unique_fmpz()) + 1, []
+        elif as_real.assuming(n >= low).samples.contradict(goal.relation):
+            count, rest = _FIRST, [here.goal(goal.relation, n >= low + _FIRST)]
+        else:
+            continue
+        goals = [here.goal(goal.relation, equal(n, low + k)) for k in range(count)]
+        yield Reduction("cases", f"Take the values of {n.name} in turn", (*rest, *goals))

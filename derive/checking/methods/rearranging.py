@@ -1,0 +1,100 @@
+"""Equivalent or stronger forms of a goal: logarithms, squares, discriminants, contrapositives."""
+
+from collections.abc import Iterator
+
+from derive.algebra.ratios import Ratio, collected, constant, indices, product
+from derive.checking.goal import Goal, Prover, Reduction
+from derive.checking.setting import Setting, over_reals
+from derive.language.claim import Domain
+from derive.language.formula import Call, Relation, log
+from derive.language.traversal import free_symbols, walk
+from derive.syntax.plain import plain
+
+
+@over_reals
+def by_two_inequalities(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    left, right = goal.relation.left, goal.relation.right
+    if goal.relation.sign == "==":
+        both = here.goal(left <= right), here.goal(left >= right)
+        yield Reduction("inequalities", "Neither side exceeds the other", both)
+    elif goal.relation.sign == "!=":
+        for strict in left < right, left > right:
+            yield Reduction("inequalities", "One side is the larger", (here.goal(strict),))
+
+
+@over_reals
+def by_logarithms(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    """Where a product with exponentials or gamma functions stands against another."""
+    if not goal.is_inequality:
+        return
+    forms = here.forms(goal.gap)
+    core = forms.core(forms.of(goal.gap), goal.is_strict)
+    kinds = {i: forms.at[i] for i in indices(core)}
+    growing = [i for i, g in kinds.items() if g.kind in ("exp", "gamma") and free_symbols(g.base)]
+    groups = collected(core, growing)
+    if len(groups) == 2:
+        parts = [Ratio(product(monomial) * coefficient) for monomial, coefficient in groups]
+        for large, small in parts, parts[::-1]:
+            if forms.sign(large, strict=True) > 0 > forms.sign(small, strict=True):
+                gap = here.simplified(log(forms.factored(large / -small)))
+                yield Reduction("logarithms", "Take logarithms", (here.goal(goal.signed(gap)),))
+
+
+@over_reals
+def by_squaring(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    """With one root alone on its side: the larger side is nonnegative and has the larger power."""
+    if not goal.is_inequality:
+        return
+    forms = here.forms(goal.gap)
+    core = forms.core(forms.of(goal.gap), goal.is_strict)
+    for i in reversed(indices(core)):
+        root = forms.at[i]
+        groups = collected(core, [i])
+        if root.degree and root.kind != "sin" and free_symbols(root.base) and len(groups) == 2:
+            parts = [Ratio(product(monomial) * coefficient) for monomial, coefficient in groups]
+            for large, small in parts, parts[::-1]:
+                if not here.samples.contradict(positive := forms.written(large) >= 0):
+                    gap = forms.reduced(large**root.degree - (-small) ** root.degree)
+                    goals = here.goal(positive), here.goal(goal.signed(forms.written(gap)))
+                    text = f"Isolate {plain(root.formula)}, and raise to the power {root.degree}"
+                    yield Reduction("powers", text, goals)
+            return
+
+
+@over_reals
+def by_discriminant(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    if not goal.is_inequality:
+        return
+    forms = here.forms(goal.gap)
+    core = forms.core(forms.of(goal.gap), goal.is_strict)
+    for i in indices(core):
+        by_power = {sum(monomial.values()): c for monomial, c in collected(core, [i])}
+        if max(by_power) == 2 and len(indices(core)) > 2:
+            c, b, a = (by_power.get(k, constant(0)) for k in range(3))
+            needed = (forms.factored(Ratio(each)) for each in (a, 4 * a * c - b**2, c))
+            goals = tuple(here.goal(goal.signed(each)) for each in needed)
+            if not any(here.samples.contradict(each.relation) for each in goals):
+                text = f"A quadratic in {plain(forms.at[i].formula)}, by its discriminant"
+                yield Reduction("discriminant", text, goals)
+                return
+
+
+@over_reals
+def by_contraposition(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    """A hard hypothesis becomes the goal, and the denial of the goal a bound to work from."""
+    ease = _difficulty(goal.relation)
+    for hard in here.about(goal.relation) if goal.is_inequality else ():
+        if hard.sign not in ("==", "!=") and _difficulty(hard) > ease:
+            others = (each for each in here.hypotheses if each != hard)
+            denial = [goal.relation.negated()] * bool(free_symbols(goal.relation))
+            if denial or here.known(goal.relation.negated()):
+                domain = Domain(integers=here.integers).assuming(*others, *denial)
+                text = f"Suppose not; then the assumption {plain(hard)} would fail"
+                yield Reduction("contraposition", text, (Goal(hard.negated(), domain),))
+
+
+def _difficulty(relation: Relation) -> int:
+    """How many symbols stand inside transcendental functions."""
+    easy = ("+", "-", "*", "/", "neg", "sqrt", "abs", "max", "min")
+    calls = (node for node in walk(relation) if isinstance(node, Call) and node.name not in easy)
+    return len(free_symbols(*(c for c in calls if c.name != "**" or free_symbols(c.args[1]))))
