@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from derive.checking.goal import Budget
 from derive.checking.inquiry import Inquiry
+from derive.checking.prover import forget
 from derive.checking.result import Result, Step, Verdict, weakest
 from derive.checking.witness import with_values_for
 from derive.language.claim import Claim
@@ -20,6 +21,7 @@ def decide(claim: Claim, seconds: float = 10.0, repair: bool = True) -> Result:
     With `repair`, a refuted claim comes with a proved one near it, if one is found.
     """
     started, budget = time.process_time(), Budget(seconds)
+    forget()
     result = decide_links(claim, budget)
     if repair and result.witness:
         from derive.checking.repair import repaired

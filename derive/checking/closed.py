@@ -1,59 +1,66 @@
 """Relations without free symbols: true by exact arithmetic, by balls, or by a proved identity."""
 
+from contextlib import suppress
+from functools import lru_cache
+
 from flint import ctx
 
+from derive.checking.goal import Budget, Goal, OutOfTime
+from derive.checking.prover import Search, prove
 from derive.language.claim import Domain
-from derive.language.formula import INFINITY, Formula, Limit, Relation, Symbol, equal
-from derive.language.traversal import free_symbols, map_children, substitute, walk
+from derive.language.formula import Formula, Limit, Moment, Probability, Relation, equal
+from derive.language.traversal import BINDERS, free_symbols, map_children, walk
 from derive.numerics.balls import enclose
 from derive.numerics.compare import holds
 
 _IDENTITY_SECONDS = 0.5
+_CLOSED_FORM_SECONDS = 1.0
+_OPERATORS = (*BINDERS, Moment, Probability)
 
 
 def is_true(relation: Relation, domain: Domain) -> bool:
     """Whether `relation` is certain to be defined and to hold. `domain` gives the named laws."""
-    if relation.is_order or free_symbols(relation) - domain.law_of.keys():
+    laws = domain.law_of
+    if relation.is_order or free_symbols(relation) - laws.keys():
         return False
-    relation = valued(relation)
-    if (known := holds(relation, {}, domain.law_of)) is not None:
-        return known
-    if relation.sign not in ("==", "<=", ">="):
-        return False
+    known = holds(relation, {}, laws)
+    if known is None and has_operator(relation):
+        relation = without_operators(relation, Domain(laws=domain.laws))
+        known = holds(relation, {}, laws)
+    if known is not None or relation.sign not in ("==", "<=", ">="):
+        return bool(known)
     with ctx.workprec(128):
-        sides = [enclose(side, {}, domain.law_of) for side in (relation.left, relation.right)]
-    if not all(side.is_finite() for side in sides):
-        return False
-    if relation.left == relation.right:
-        return True
-    from derive.checking.prover import prove
-
+        if not enclose(relation.left - relation.right, {}, laws).is_finite():
+            return False
     identity = equal(relation.left, relation.right)
     return prove(identity, Domain(laws=domain.laws), _IDENTITY_SECONDS, depth=2) is not None
 
 
-def valued(relation: Relation) -> Relation:
-    """`relation` with each limit that can be found replaced by its value."""
-    return map_children(relation, _valued) if has_limit(relation) else relation
+def has_operator(*relations: Relation) -> bool:
+    return any(isinstance(node, _OPERATORS) for node in walk(*relations))
 
 
 def has_limit(*relations: Relation) -> bool:
+    """Balls say nothing of a limit."""
     return any(isinstance(node, Limit) for node in walk(*relations))
 
 
-def _valued(node: Formula) -> Formula:
-    node = map_children(node, _valued)
-    if not isinstance(node, Limit) or free_symbols(node):
-        return node
-    from derive.algebra.asymptotics import limit_at_infinity
+@lru_cache(64)
+def without_operators(relation: Relation, domain: Domain) -> Relation:
+    """With a verified closed form for each integral, sum, limit or moment that has one."""
+    from derive.checking.calculus.closed import closed_form, in_closed_form  # these need SymPy
+    from derive.checking.calculus.scope import Scope
 
-    s = Symbol(node.variable)
-    approaches = {"+": node.at + 1 / s, "-": node.at - 1 / s}
-    if node.at in (INFINITY, -INFINITY):
-        approaches = {node.side: s if node.at == INFINITY else -s}
-    found = {
-        limit_at_infinity(substitute(node.body, {s.name: approach}), s.name)
-        for side, approach in approaches.items()
-        if node.side in ("", side)
-    }
-    return (found.pop() if len(found) == 1 else None) or node
+    scope = Scope.of(Goal(relation, domain), Search(Budget(_CLOSED_FORM_SECONDS)))
+
+    def valued(side: Formula) -> Formula:
+        # A whole side may be an infinite limit.
+        return (
+            (closed_form(side, scope) or side)
+            if isinstance(side, Limit)
+            else in_closed_form(side, scope)
+        )
+
+    with suppress(OutOfTime):
+        return map_children(relation, valued)
+    return relation

@@ -1,12 +1,13 @@
 """Claims one small change away from a false one, the likeliest slips first. These are proposals."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
-from derive.checking.folding import ONE, fold, height
+from derive.checking.folding import fold, height
 from derive.checking.search.plans import Point
 from derive.checking.search.roots import solutions
 from derive.language.claim import Claim
@@ -31,6 +32,9 @@ _UNKNOWN = Symbol("?")  # no user can type this name
 _MOST_PLACES = 80
 _WEAKER: dict[Sign, tuple[Sign, ...]] = {"<": ("<=",), ">": (">=",), "~~": ("<~", ">~")}
 _ROUND = tuple(map(Fraction, ("1/8", "1/4", "1/3", "1/2", "2/3", "1", "3/2", "2", "3", "4", "8")))
+_UNSAID: tuple[tuple[Sign, Fraction | int], ...] = (
+    (">=", 0), (">", 0), (">=", 1), ("<=", 1), (">=", 2), ("<=", Fraction(1, 2)), (">=", 3), ("<=", 0),
+)  # fmt: skip
 
 
 class Edit(NamedTuple):
@@ -48,53 +52,63 @@ class _Place(NamedTuple):
     @property
     def is_exponent(self) -> bool:
         parent = self.parent
-        return isinstance(parent, Call) and parent.name == "**" and parent.args[1] is self.part
+        return isinstance(parent, Call) and parent.name == "**" and parent.args[0] is not self.part
+
+    @property
+    def is_summand(self) -> bool:
+        """Of a number: whether it is a whole constant term."""
+        added = isinstance(self.parent, Call) and self.parent.name in ("+", "-")
+        return added and "." not in plain(self.part)
 
 
 def edits(claim: Claim, points: Sequence[Point]) -> Iterator[Edit]:
     """`claim` has one link. `points` lie in its domain."""
     (link,) = claim.links
     places = _places(link)
-    numbers = [place for place in places if isinstance(place.part, Number)]
+    sides, numbers = places[:2], [place for place in places if isinstance(place.part, Number)]
 
     def stated(new: Relation, change: str) -> Edit:
         return Edit(Claim((new,), claim.domain, claim.rests_on), change)
 
-    def changed(place: _Place, new: Formula) -> Edit:
-        return stated(place.put(new), f"{plain(new)} in place of {plain(place.part)}")
+    def changed(changes: Iterable[tuple[_Place, Formula]]) -> Iterator[Edit]:
+        for place, new in changes:
+            yield stated(place.put(new), f"{plain(new)} in place of {plain(place.part)}")
 
     def signed(*signs: Sign) -> Iterator[Edit]:
         others = (sign for sign in signs if sign != link.sign)
         return (stated(replace(link, sign=s), f"{s} in place of {link.sign}") for s in others)
 
+    def assuming(relations: Iterable[Relation]) -> Iterator[Edit]:
+        for each in relations:
+            narrower = Claim(claim.links, claim.domain.assuming(each), claim.rests_on)
+            yield Edit(narrower, f"with the assumption {plain(each)}")
+
+    slips = [(place, new) for place in places for new in _slips(place)]
+    # Another constant term makes most inequalities true, and says least about the slip.
+    tunable = [p for p in numbers if p.is_exponent or not (link.is_order or p.is_summand)]
+    nearby = [(place, new) for place in tunable for new in _nearby(place.part)]
+    nearby.sort(key=lambda pair: _distance(pair[0].part, pair[1]))
+    close = [pair for pair in nearby if _distance(pair[0].part, pair[1]) <= 1]
+
     yield from signed(*_WEAKER.get(link.sign, ()))
-    exponents = [place for place in numbers if place.is_exponent]
     if not link.is_order:
-        yield from (
-            changed(place, new) for place in numbers for new in _tight(place.put(_UNKNOWN), points)
-        )
-    if link.sign == "==":
-        yield from (changed(place, new) for place in places for new in _slips(place))
+        yield from changed((p, new) for p in numbers for new in _tight(p.put(_UNKNOWN), points))
+        for side in sides if free_symbols(link) else ():
+            yield from changed(
+                (side, c * side.part) for c in _tight(side.put(_UNKNOWN * side.part), points)
+            )
+    yield from changed(slips if link.sign == "==" else ())
     yield from signed(MIRRORED[link.sign])
-    if not link.is_order:
-        nearby = [(place, new) for place in numbers for new in _nearby(place.part)]
-        nearby.sort(key=lambda pair: _distance(pair[0].part, pair[1]))
-        close = [pair for pair in nearby if _distance(pair[0].part, pair[1]) <= 1.01]
-        yield from (changed(*pair) for pair in close)
-    yield from _hypotheses(claim)
+    yield from assuming(_narrower(claim, Fraction(1, 20)))
+    yield from changed(close)
+    yield from assuming((*_hypotheses(claim), *_narrower(claim, Fraction(1))))
+    yield from changed((*nearby[len(close) :], *slips))
     if link.is_order:
-        yield from (changed(place, new) for place in exponents for new in _nearby(place.part))
-    else:
-        yield from (changed(*pair) for pair in nearby[len(close) :])
-        for side in places[:2]:
-            factors = (*_tight(side.put(_UNKNOWN * side.part), points), *map(formula, (2, 4)))
-            yield from (changed(side, c * side.part) for c in factors)
-            yield from (changed(side, side.part / c) for c in (2, 4))
-    yield from (changed(place, new) for place in places for new in _slips(place))
-    for side in places[:2] if link.is_order else ():
-        for x in map(Symbol, sorted(free_symbols(link))):
-            yield from (changed(side, side.part * log(y)) for y in (x, 1 / x))
-    yield from signed("<=", ">=") if link.sign == "==" else ()
+        names = list(map(Symbol, sorted(free_symbols(link))))
+        logarithms = [log(y) for x in names for y in (x, 1 / x)]
+        yield from changed((side, side.part * each) for side in sides for each in logarithms)
+    yield from changed((p, new) for p in numbers if p.is_summand for new in _nearby(p.part))
+    yield from signed(*(("<=", ">=") if link.sign == "==" else ()))
 
 
 def _places(link: Relation) -> list[_Place]:
@@ -102,15 +116,18 @@ def _places(link: Relation) -> list[_Place]:
 
     def inside(parent: Formula | Relation, put: Callable[..., Relation]) -> Iterator[_Place]:
         for i, part in enumerate(children(parent)):
+            if (
+                isinstance(part, Call)
+                and part.name == "/"
+                and (value := rational(part)) is not None
+            ):
+                part = Number(value)
             yield _Place(part, parent, lambda new, i=i: put(_with_child(parent, i, new)))  # type: ignore[misc]
 
     def below(place: _Place) -> Iterator[_Place]:
         for each in inside(place.part, place.put):
-            if (value := rational(each.part)) is not None and not isinstance(each.part, Number):
-                yield each._replace(part=Number(value))
-            else:
-                yield each
-                yield from below(each)
+            yield each
+            yield from below(each)
 
     left, right = inside(link, lambda relation: relation)
     return [right, left, *below(right), *below(left)][:_MOST_PLACES]
@@ -141,7 +158,7 @@ def _slips(place: _Place) -> Iterator[Formula]:
         case Number(value) if place.is_exponent:
             yield from (Number(new) for new in (value + 1, value - 1, -value))
     if free_symbols(place.part) and not place.is_exponent:
-        yield from (place.part**2, sqrt(place.part))
+        yield from (place.part**2, sqrt(place.part), place.part / 2, 2 * place.part)
     if isinstance(place.parent, Relation):
         yield fold(-place.part)
 
@@ -150,27 +167,21 @@ def _nearby(number: Formula) -> list[Formula]:
     """Round numbers near `number`, and its own decimals rounded or moved in the last place."""
     assert isinstance(number, Number)
     size, sign = abs(number.value), -1 if number.value < 0 else 1
-    scaled = (size * ratio for ratio in (2, Fraction(1, 2), 4, Fraction(1, 4)))
-    near = {*_ROUND, size + 1, size - 1, *(x for x in scaled if height(x) < 10**4)}
-    found = [Number(sign * x) for x in near if x > 0 and (not size or size / 8 <= x <= 8 * size)]
-    if "." in number.numeral:
-        places = len(number.numeral.partition(".")[2])
-        for digits in {*range(min(places, 6)), places}:
-            unit = Fraction(1, 10**digits)
-            for k in (
-                (size // unit - (size % unit == 0), size // unit + 1)
-                if "e" not in number.numeral.lower()
-                else ()
-            ):
-                found.append(
-                    Number(
-                        k * unit, f"{k // 10**digits}.{k % 10**digits:0{digits}}" if digits else ""
-                    )
-                )
-    return sorted(
-        (x for x in dict.fromkeys(found) if x != number and x.value),
-        key=lambda x: (_distance(number, x), x.value),
-    )
+    near = {*_ROUND, size + 1, size - 1, *(size * ratio for ratio in _ROUND)}
+    found = [
+        Number(sign * x)
+        for x in near
+        if size / 8 <= x <= 8 * size
+        and (x.denominator == 1 or (size.denominator > 1 and height(x) < 20))
+    ]
+    places = len(number.numeral.partition(".")[2])
+    for digits in {*range(1, min(places, 6)), places} - {0}:
+        scaled = size * 10**digits
+        for k in (math.ceil(scaled) - 1, math.floor(scaled) + 1):
+            whole, decimals = divmod(k, 10**digits)
+            found.append(Number(Fraction(k, 10**digits), f"{whole}.{decimals:0{digits}}"))
+    others = (x for x in dict.fromkeys(found) if x != number and x.value)
+    return sorted(others, key=lambda x: (_distance(number, x), x.value))
 
 
 def _distance(old: Formula, new: Formula) -> Fraction:
@@ -179,17 +190,21 @@ def _distance(old: Formula, new: Formula) -> Fraction:
     return max(a, b) / min(a, b) - 1 if a and b else max(a, b)
 
 
-def _hypotheses(claim: Claim) -> Iterator[Edit]:
-    """One more assumption, or a narrower range."""
-    domain, (link,) = claim.domain, claim.links
-    names = [Symbol(name) for name in sorted(free_symbols(link) - domain.law_of.keys())]
-    half = Fraction(1, 2)
-    tests: tuple[Callable[[Formula], Relation], ...] = (
-        lambda x: x >= 0, lambda x: x > 0, lambda x: x >= ONE, lambda x: x <= ONE,
-        lambda x: x >= 2, lambda x: x <= half, lambda x: x >= 3, lambda x: x <= 0,
-    )  # fmt: skip
-    added = [test(x) for test in tests for x in names]
-    added += [a <= b for a, b in permutations(names[:5], 2)]
-    for relation in added:
-        narrower = Claim(claim.links, domain.assuming(relation), claim.rests_on)
-        yield Edit(narrower, f"with the assumption {plain(relation)}")
+def _hypotheses(claim: Claim) -> Iterator[Relation]:
+    """What authors leave unsaid."""
+    (link,) = claim.links
+    names = [Symbol(name) for name in sorted(free_symbols(link) - claim.domain.law_of.keys())]
+    for sign, bound in _UNSAID:
+        yield from (Relation(x, sign, formula(bound)) for x in names)
+    # A name that is a whole side would be bounded by fiat.
+    inner = [x for x in names if x not in (link.left, link.right)]
+    yield from (a <= b for a, b in permutations(inner[:5], 2))
+
+
+def _narrower(claim: Claim, reach: Fraction) -> Iterator[Relation]:
+    """An assumed bound, moved by at most `reach` of itself."""
+    for assumed in claim.domain.relations:
+        for place in _places(assumed):
+            if isinstance(place.part, Number) and not place.is_exponent and not assumed.is_order:
+                near = (x for x in _nearby(place.part) if _distance(place.part, x) <= reach)
+                yield from map(place.put, near)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from derive.checking.closed import is_true
+from derive.checking.closed import has_operator, is_true, without_operators
 from derive.checking.goal import Budget, OutOfTime, Proof
 from derive.checking.occupancy import Occupancy
 from derive.checking.order.assumptions import with_constants
@@ -14,6 +14,7 @@ from derive.checking.prover import needed_conditions, prove
 from derive.checking.result import Result, Verdict, Witness
 from derive.checking.search import PointSearch
 from derive.checking.search.gauge import State
+from derive.checking.witness import confirm_point
 from derive.errors import InputError
 from derive.language.claim import Claim
 from derive.language.defined import side_conditions
@@ -22,7 +23,7 @@ from derive.language.traversal import free_symbols
 
 Found = TypeVar("Found")
 
-_FIRST_PROOF_SECONDS = 1.0
+_FIRST_PROOF_SECONDS = 0.8
 _SIDE_CONDITION_SECONDS = 0.3
 _FEWEST_TESTS = 8
 _METHODS = {"point": "search", "path": "path", "law": "finite law"}
@@ -36,6 +37,7 @@ class Inquiry:
         self.points = None if self.domain.random else PointSearch(self.claim)
         self.occupancy = Occupancy(self.claim, self.points)
         self.faults: list[str] = []
+        self._tried_closed_form = False
 
     def glance(self, budget: Budget) -> Result | None:
         """The verdict, if a brief look shows the claim to be false or the domain empty."""
@@ -49,7 +51,7 @@ class Inquiry:
         first = Budget(min(_FIRST_PROOF_SECONDS, budget.left / 4))
         proof = self._guarded(self._prove, first)
         cut_short = not first.left
-        if not proof and (witness := self._guarded(self._search, Budget(budget.left / 4))):
+        if not proof and (witness := self._guarded(self._search, Budget(budget.left / 5))):
             return self._refuted(witness)
         if not proof and cut_short:
             proof = self._guarded(self._prove, Budget(0.75 * budget.left))
@@ -80,7 +82,19 @@ class Inquiry:
             return refute_law(self.claim, budget.left)
         if self.link.is_order:
             return self._path(budget, 10)
-        return self.points.deep(budget)
+        return self._in_closed_form(Budget(budget.left / 2)) or self.points.deep(budget, 2)
+
+    def _in_closed_form(self, budget: Budget) -> Witness | None:
+        """Once: a closed form is quick to evaluate, at scales that no quadrature reaches."""
+        if self._tried_closed_form or not has_operator(self.link) or not free_symbols(self.link):
+            return None
+        self._tried_closed_form = True
+        link = without_operators(self.link, self.domain)
+        if has_operator(link):
+            return None
+        search = PointSearch(Claim((link,), self.domain), self.claim.symbols)
+        found = search.brief(budget) or search.deep(budget, 1)
+        return found and confirm_point(self.claim, found.at)
 
     def _path(self, budget: Budget, rounds: int) -> Witness | None:
         from derive.checking.order.paths import refute_order

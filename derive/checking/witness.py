@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
-from derive.checking.closed import is_true, valued
+from derive.checking.closed import has_limit, is_true, without_operators
 from derive.checking.finite_laws import on_atoms
 from derive.checking.result import Result, Verdict, Witness
 from derive.errors import InputError, NoAnswer
@@ -41,7 +41,7 @@ def confirm_point(claim: Claim, at: Mapping[str, Term]) -> Witness | None:
         here = claim.domain.substitute(values)
         if not satisfies(claim.domain, values, link):
             continue
-        there = valued(substitute(link, values))
+        there = substitute(link, values)
         if any(all(is_true(each, here) for each in denial) for denial in _denials(there)):
             why = "so no constant is enough" if link.is_order else ""
             return Witness("point", values, link, *_sides(there, here), description=why)
@@ -171,6 +171,8 @@ def _denials(link: Relation) -> Iterable[Condition]:
 def _sides(relation: Relation, domain: Domain) -> tuple[str, str]:
     """Both sides, to as many digits as it takes to tell them apart."""
     shown = "", ""
+    if has_limit(relation):
+        relation = without_operators(relation, Domain(laws=domain.laws))
     with suppress(NoAnswer, InputError, ArithmeticError):
         for digits in (6, 12, 24, 48, 96):
             left, right = (

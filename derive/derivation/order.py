@@ -22,6 +22,8 @@ from derive.language.formula import Call, Formula, Relation, Symbol, equal
 from derive.language.traversal import free_symbols
 from derive.syntax.plain import plain
 
+_WILD = 1e9
+
 
 def order_of(
     formula: Formula, domain: Domain, keep: Iterable[str] = (), seconds: float = 10.0
@@ -94,7 +96,8 @@ def _shortenings(formula: Formula, prover: OrderProver, budget: Budget) -> list[
     def is_equivalent(other: Formula) -> bool:
         tried.add(other)
         return (
-            all(map(region.shows, side_conditions(other, on=region.domain)))
+            _keeps_pace(other, found[-1], region)
+            and all(map(region.shows, side_conditions(other, on=region.domain)))
             and region.sign(other) == 1
             and sizes.bounds(found[-1], other) is not None
             and sizes.bounds(other, found[-1]) is not None
@@ -115,6 +118,12 @@ def _shortenings(formula: Formula, prover: OrderProver, budget: Budget) -> list[
                 break
             found.append(best)
     return found
+
+
+def _keeps_pace(a: Formula, b: Formula, region: Region) -> bool:
+    """False if samples show the ratio to vary wildly, which spares an attempt at a proof."""
+    ratios = [] if region.domain.fixed else list(region.ratios(a, b))
+    return not ratios or 0 < max(ratios) <= _WILD * min(ratios)
 
 
 def _with_kept(order: Formula, formula: Formula, kept: frozenset[str], region: Region) -> Formula:

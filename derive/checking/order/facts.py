@@ -6,6 +6,7 @@ Each fact is a step whose order relation compares absolute values.
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
+from derive.algebra.normal import simplified
 from derive.checking.folding import ONE, fold
 from derive.checking.order.region import Region
 from derive.checking.order.terms import Parts, factors, sum_of, terms, total
@@ -88,20 +89,24 @@ def of_call(node: Call, region: Region) -> Iterator[Step]:
             inside = region.shows(abs(x) <= 3)
             yield _fact(node, "~~" if inside else "<~", x, "The order of sin near 0.", inside)
         case "binomial":
-            n, k = node.args
-            if (
-                is_integer(k, region.domain.integers)
-                and region.shows(k >= 1)
-                and region.shows(k <= n)
-            ):
-                why = "The usual bounds on a binomial coefficient."
-                yield _fact(node, ">~", (n / k) ** k, why)
-                yield _fact(node, "<~", exp(k) * (n / k) ** k, why)
+            yield from _of_binomial(node, *node.args, region)
         case "max" | "min":
             yield _fact(node, "<~", total(map(abs, node.args)), "It is one of its arguments.")
             for arg in node.args:
                 if region.sign(arg) == (1 if node.name == "max" else -1):
                     yield _fact(node, ">~", arg, "It lies beyond this argument.")
+
+
+def _of_binomial(node: Formula, n: Formula, k: Formula, region: Region) -> Iterator[Step]:
+    if not region.shows(k >= 1):
+        return
+    if is_integer(k, region.domain.integers) and region.shows(k <= n):
+        why = "The usual bounds on a binomial coefficient."
+        yield _fact(node, ">~", (n / k) ** k, why)
+        yield _fact(node, "<~", exp(k) * (n / k) ** k, why)
+    if region.shows(n - k >= 1):
+        j, x, y, z = map(simplified, (n - k, n / k, n / (n - k), n / (k * (n - k))))
+        yield _same(node, sqrt(z) * x**k * y**j, "By Stirling's formula.")
 
 
 def of_power_sum(node: Ranged, region: Region) -> Iterator[Step]:
@@ -138,8 +143,8 @@ def by_sign(parts: Parts, region: Region) -> dict[int | None, list[Formula]]:
     return groups
 
 
-def of_sum(node: Formula, region: Region, sign: int | None = None) -> Iterator[Step]:
-    """Of a sum whose terms may cancel. `sign` is its own, if that is assumed."""
+def of_sum(node: Formula, region: Region) -> Iterator[Step]:
+    """Of a sum whose terms may cancel."""
     groups = by_sign(parts := terms(node), region)
 
     why = "By the triangle inequality."
@@ -147,7 +152,7 @@ def of_sum(node: Formula, region: Region, sign: int | None = None) -> Iterator[S
     for group in filter(None, (groups[1], groups[-1], *([term] for term in groups[None]))):
         others = [term for term in parts if term not in group]
         yield _fact(_size(group), "<~", _size((node, *others)), why)
-    if sign := sign or region.sign(node):
+    if sign := region.sign(node):
         yield from of_sign(parts, sign, region)
     if (equivalent := without_difference(parts, region)) is not None:
         yield _same(node, equivalent, "By the mean value theorem.")
@@ -172,9 +177,10 @@ def of_mild_cancellation(node: Formula, region: Region) -> Iterator[Step]:
     parts = {term: sign * c for term, c in terms(node).items()}
     larger = sum_of({term: parts[term] for term in by_sign(parts, region)[1]})
     constant = region.largest_ratio(larger, sum_of(parts))
-    if constant and constant <= _MILD_CANCELLATION:
-        if proof := region.shows(larger <= 4 * constant * sum_of(parts)):
-            yield _fact(larger, "<~", node, "The terms do not cancel.", proof)
+    if not constant or constant > _MILD_CANCELLATION:
+        return
+    if proof := region.shows(larger <= 4 * constant * sum_of(parts)):
+        yield _fact(larger, "<~", node, "The terms do not cancel.", proof)
 
 
 def without_difference(parts: Parts, region: Region) -> Formula | None:
@@ -190,10 +196,9 @@ def without_difference(parts: Parts, region: Region) -> Formula | None:
         case Call("exp", (a,)), Number():
             return _saturating(a) * (1 + first)
     (a, p), (b, q) = _as_power(first), _as_power(second)
-    if p != 1 and p > 0 and (p == q or b == ONE) and region.sign(a) == region.sign(b) == 1:
-        if region.shows(a + b > 0):
-            return (a - b) * (a + b) ** Number(p - 1)
-    return None
+    if p == 1 or p < 0 or (p != q and b != ONE) or not region.sign(a) == region.sign(b) == 1:
+        return None
+    return (a - b) * (a + b) ** Number(p - 1) if p > 1 or region.shows(a + b > 0) else None
 
 
 def _as_power(node: Formula) -> tuple[Formula, Fraction]:

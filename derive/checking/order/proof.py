@@ -20,6 +20,7 @@ from derive.language.formula import Call, Formula, Relation
 from derive.syntax.plain import plain
 
 Pair = tuple[Formula, Formula]
+_SPLITS = 2  # of sums, maxima and minima, one inside another
 
 
 def prove_order(link: Relation, domain: Domain, seconds: float) -> Proof | None:
@@ -46,7 +47,7 @@ class OrderProver:
         methods = ", ".join(dict.fromkeys(proof.method for proof in proofs))
         return Proof(methods, Step("Both directions hold.", link, tuple(p.step for p in proofs)))
 
-    def bound(self, small: Formula, large: Formula, depth: int = 2) -> Proof | None:
+    def bound(self, small: Formula, large: Formula, depth: int = _SPLITS) -> Proof | None:
         if proof := self.by_sizes(small, large):
             return proof
         if (reduced := self._cancelled(small, large)) and (proof := self.bound(*reduced, depth)):
@@ -64,7 +65,9 @@ class OrderProver:
                 proofs.append(proof)
             else:
                 return self._from(small, large, text, proofs)
-        return self._by_constant(small, large, self.region.budget.left / 2, DEPTH)
+        return self._by_constant(
+            small, large, self.region.budget.left / (1 if depth == _SPLITS else 4), DEPTH
+        )
 
     def by_sizes(self, small: Formula, large: Formula) -> Proof | None:
         region = self.region
@@ -87,9 +90,9 @@ class OrderProver:
         """The tightest constant may make the sides touch, and a generous one is easier."""
         region = self.region
         seen = region.largest_ratio(small, large) if region.points else 1
-        constants = () if seen is None else (4 * seen, seen, 64 * seen)
+        constants = () if seen is None else (2 * seen, seen, 16 * seen)
         for constant in constants:
-            if step := region.proves(small <= fold(constant * large), seconds / 2, depth):
+            if step := region.proves(small <= fold(constant * large), seconds / 1.5, depth):
                 text = f"The constant {constant} will do."
                 return Proof("explicit constant", Step(text, Relation(small, "<~", large), (step,)))
         return None

@@ -67,7 +67,13 @@ def product_of(parts: Mapping[Formula, Fraction]) -> Formula:
     if len(roots) > 1:
         others = {part: power for part, power in parts.items() if part not in roots}
         return product_of({**others, product_of(roots): Fraction(1, 2)})
-    above = [fold(part ** Number(power)) for part, power in parts.items() if power > 0]
-    below = [fold(part ** Number(-power)) for part, power in parts.items() if power < 0]
+    above = [_power(part, power) for part, power in parts.items() if power > 0]
+    below = [_power(part, -power) for part, power in parts.items() if power < 0]
     numerator = reduce(mul, above) if above else ONE
     return numerator / reduce(mul, below) if below else numerator
+
+
+def _power(base: Formula, power: Fraction) -> Formula:
+    if isinstance(base, Call) and base.name == "abs" and power % 2 == 0:
+        base = base.args[0]
+    return fold(base ** Number(power))

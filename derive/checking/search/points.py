@@ -20,7 +20,7 @@ from derive.checking.search.plans import Placement, Plan, Point, draw, exactly, 
 from derive.checking.search.shrink import diagonal, shrink, snapped
 from derive.checking.witness import confirm_point, requirements, satisfies
 from derive.language.claim import Claim, Domain
-from derive.language.formula import Formula
+from derive.language.formula import Formula, formula
 from derive.language.traversal import free_symbols
 
 _CHARTS = 6
@@ -51,6 +51,7 @@ class PointSearch:
         self._features = features(self.link)
         self._charts: list[Chart] = []
         self._draws = self._drawn()
+        self._integers = count()
         self._seen: set[tuple[object, ...]] = set()
         self._doubts, self._asked = _DOUBTS, False
 
@@ -73,6 +74,7 @@ class PointSearch:
                 self.sample(12 if self.gauge.slow else 160, budget)
                 or self._descend(self.samples[start:], budget)
                 or self._ask_z3(budget)
+                or self._count_on(budget)
             )
             if found or not budget.left:
                 return found
@@ -159,7 +161,7 @@ class PointSearch:
             yield draw(self._chart(i // 7 % charts), decades, self.random, self.gauge.allows)
 
     def _descend(self, samples: list[Sample], budget: Budget) -> Witness | None:
-        evaluations = (15 if self.gauge.slow else 70) * len(self.names)
+        evaluations = 15 * len(self.names) if self.gauge.slow else 40 + 60 * len(self.names)
         for start, score in _starts(samples, 1 if self.gauge.slow else 3):
             if not budget.left:
                 break
@@ -168,14 +170,25 @@ class PointSearch:
                 if rank[0] == State.FAILS or not budget.left:
                     break
             self._doubts = max(self._doubts, 1)
-            may_touch = self.link.sign in _STRICT or self.inside is None
-            for plan in (best, *(snapped(best) if may_touch else ())):
+            for plan in (best, *snapped(best)):
                 if found := self.attempt(plan):
                     return found
         return None
 
     def _rank(self, score: Score, plan: Plan) -> Rank:
         return _rank(self._read(plan), score)
+
+    def _count_on(self, budget: Budget) -> Witness | None:
+        """Among integers a failure need not be near anything, so try them one after another."""
+        base = next((plan for reading, plan in self.samples if reading.state is State.HOLDS), ())
+        counted = [i for i, p in enumerate(base) if p.axis.integer and not p.axis.solved]
+        size = (10 if self.gauge.slow else 300) // len(counted) if counted else 0
+        for k in islice(self._integers, size):
+            for i in counted:
+                moved = (*base[:i], Placement(base[i].axis, formula(k)), *base[i + 1 :])
+                if (found := self.attempt(moved)) or not budget.left:
+                    return found
+        return None
 
     def _ask_z3(self, budget: Budget) -> Witness | None:
         """Once: for a point of the domain if none is known, and for a failure."""
