@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TypeAlias
 
 from derive.checking.checker import decide
+from derive.checking.prover import needed_conditions, prove, unsatisfiable
 from derive.checking.result import Result, Step, Verdict, weakest
 from derive.language.claim import Claim, Domain, Membership, Statement
 from derive.language.defined import rational
@@ -29,6 +31,7 @@ from derive.syntax.plain import plain
 Said: TypeAlias = str | Relation
 Values: TypeAlias = Mapping[str, Term | str]
 _DIGITS = 12
+_QUICK_SECONDS = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +118,11 @@ class Argument:
     def apply(self, why: str, lemma: Claim | Result | Cited, values: Values | None = None) -> None:
         """Use a general statement at `values`. Its assumptions must follow from what is known."""
         result = lemma.result if isinstance(lemma, Cited) else lemma
-        result = decide(result, repair=False) if isinstance(result, Claim) else result
+        result = (
+            (_outright(result) or decide(result, repair=False))
+            if isinstance(result, Claim)
+            else result
+        )
         links: Condition = ()
         if claim := self._accepted(why, result).claim:
             at = {name: self.formula(x) for name, x in (values or {}).items()}
@@ -139,6 +146,11 @@ class Argument:
         self.meet(why, result.side_conditions)
         means = tuple(Relation(self._mean(x.left), x.sign, self._mean(x.right)) for x in links)
         self._record(why, result, means)
+
+    def refuse_contradiction(self) -> None:
+        """Anything would follow from one."""
+        if unsatisfiable(self.known, seconds=0.1):
+            raise Gap("The hypotheses and what is cited contradict one another.")
 
     def compute(self, relation: Relation, laws: Mapping[str, Law]) -> None:
         """Have Arb and mpmath compute each side that is a number. They must agree."""
@@ -194,11 +206,11 @@ class Argument:
     def _decide(self, why: str, claim: Claim) -> Result:
         if all(map(self._knows, claim.links)):
             return Result(claim, Verdict.PROVED, "known", (Step("This is already known."),))
-        # Assumptions about other symbols only slow the checker down, so try without them first.
-        near = _about(claim.domain, free_symbols(*claim.links))
-        if near != claim.domain and (result := decide(Claim(claim.links, near), 2.0, repair=False)):
+        # Assumptions about other symbols only slow the prover down, so try without them first.
+        near = Claim(claim.links, _about(claim.domain, free_symbols(*claim.links)))
+        if (result := _outright(near)) and (near == claim or not result.side_conditions):
             return result
-        return self._accepted(why, decide(claim, repair=False))
+        return _outright(claim) or self._accepted(why, decide(claim, repair=False))
 
     def _accepted(self, why: str, result: Result) -> Result:
         if result.verdict in (Verdict.PROVED, Verdict.ASSUMED, Verdict.TESTED):
@@ -216,6 +228,17 @@ class Argument:
         self.steps.append(Step(why, shown[0] if shown else None, result.steps))
         self.steps.extend(Step("and", link) for link in shown[1:])
         self.known = self.known.assuming(*links)
+
+
+@lru_cache(maxsize=1024)
+def _outright(claim: Claim) -> Result | None:
+    """A quick proof. Most lines are true, so the search for a witness is put off."""
+    proofs = (prove(link, claim.domain, _QUICK_SECONDS) for link in claim.links)
+    steps = tuple(proof.step for proof in proofs if proof)
+    if len(steps) < len(claim.links):
+        return None
+    needed = needed_conditions(claim.domain, *claim.links)
+    return Result(claim, Verdict.PROVED, "argument", steps, side_conditions=needed)
 
 
 def _with_constant(order: Relation, known: Relation) -> bool:

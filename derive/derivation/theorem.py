@@ -78,6 +78,7 @@ class Theorem:
             proof(argument)
             for link in claim.links:
                 argument.have("Hence the conclusion.", link)
+            argument.refuse_contradiction()
         except Gap as gap:
             return self._open(f"the proof has a gap. {gap}")
         return argument.result(claim)
@@ -97,6 +98,7 @@ class Theorem:
                 instance.facts(argument)
             argument.meet("A hypothesis", claim.domain.substitute(at).statements)
             denial = self._deny(argument, at)
+            argument.refuse_contradiction()
         except Gap as gap:
             return self._open(f"{instance.description}: no counterexample. {gap}")
         shown = {name: x for name, x in at.items() if len(list(walk(x))) <= _LEGIBLE}

@@ -1,13 +1,12 @@
 """The comparisons that several sections make between a printed quantity and a model's."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from derive.checking.result import Result
 from derive.derivation.comparison import established
 from derive.derivation.theorem import Argument, Instance, Theorem
 from derive.language.claim import Claim, Domain
-from derive.language.formula import Formula, Symbol, Term, equal, exp, sqrt, symbols
+from derive.language.formula import Formula, equal, exp, sqrt, symbols
 from derive.language.traversal import free_symbols
 from derive.syntax.context import Context
 from derive.syntax.plain import plain

@@ -25,10 +25,10 @@ def lemma(sample_size: str = SAMPLE_SIZE) -> Result:
     needs = (f"n >= {sample_size}", f"beta >= C*{TEMPERATURE}")
     hypotheses = (*CONDITIONS, "0 < gamma < 1", APPLIES, *needs)
     # However large beta is, nine observations mislead too often. B_r is one point for r < 1.
-    suspect = on_a_needle(Fraction(1, 2), n=9, beta="100*C")
-    quantities = {**suspect.quantities, "r": "alpha/(8*L)", "gamma": "1/100"}
+    suspect = on_a_needle(Fraction(1, 2), n=9, beta="100*s")
+    quantities = {**suspect.quantities, "r": "alpha/(8*L)", "gamma": "1/100", "C": "s"}
     printed = Theorem("Lemma 6.1", hypotheses, "P <= gamma", constant="C")
-    return printed.settle(suspects=[replace(suspect, quantities=quantities)])
+    return printed.settle(suspects=[replace(suspect, quantities=quantities, along="s")])
 
 
 def second_term(temperature: str = TEMPERATURE_IN_PROOF) -> Claim:

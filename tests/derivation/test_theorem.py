@@ -1,0 +1,148 @@
+import pickle
+from dataclasses import replace
+
+import pytest
+
+from derive.checking.result import Result, Verdict
+from derive.derivation.argument import Gap
+from derive.derivation.comparison import compared, established
+from derive.derivation.quantity import Derivation
+from derive.derivation.theorem import Argument, Cited, Instance, Theorem
+from derive.syntax.context import Context
+from derive.syntax.plain import plain
+
+CHEBYSHEV = Cited("Chebyshev", "a book", "For a mean.", ("n >= 1",), "P <= variance/n")
+LAW = Theorem("Weak law", ("n >= 4", "0 <= variance <= 1"), "P <= 1/4")
+SAMPLED = Result(Context().claim("x**2 >= 0"), Verdict.TESTED, reason="at 100 points")
+
+
+def by_chebyshev(proof):
+    proof.apply("Bound the tail.", CHEBYSHEV)
+
+
+def test_a_proof_lists_what_it_cites():
+    result = LAW.prove(by_chebyshev)
+    assert result.verdict == "proved"
+    assert result.rests_on == ("Chebyshev (a book)",)
+    assert pickle.loads(pickle.dumps(result)) == result
+
+
+def test_a_conclusion_that_does_not_follow_is_open_not_refuted():
+    result = replace(LAW, conclusion="P <= 1/5").prove(by_chebyshev)
+    assert result.verdict == "unknown"
+    assert "P <= 1/5" in result.reason
+
+
+def test_the_hypotheses_of_a_cited_result_are_checked():
+    result = Theorem("No range", ("n > 0",), "P <= variance/n").prove(by_chebyshev)
+    assert result.verdict == "unknown"
+    assert "n >= 1" in result.reason
+
+
+def test_an_abbreviation_cannot_specialise_the_theorem():
+    def special_case(proof):
+        proof.let(P=0)
+        proof.have("Trivially.", "P <= 1/4")
+
+    assert LAW.prove(special_case).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        lambda proof: proof.have("From nowhere.", "x >= 1", using=["x >= 2"]),
+        lambda proof: proof.have("Undefined at 0.", "x/x == 1"),
+        lambda proof: proof.apply("Undefined at 0.", Context().claim("y/y == 1"), {"y": "x"}),
+        lambda proof: proof.apply("Not whole.", Context.of(["x in Integers"]).claim("x**2 >= x")),
+        lambda proof: proof.require("False.", Context().claim("y**2 >= y")),
+        lambda proof: proof.average("Strict.", "x + 1 > x"),
+    ],
+)
+def test_an_unjustified_line_is_a_gap(line):
+    with pytest.raises(Gap):
+        line(Argument(Context.of(["x >= 0"])))
+
+
+def test_a_proof_is_no_stronger_than_its_weakest_line():
+    def proof(argument):
+        by_chebyshev(argument)
+        argument.require("Sampled.", SAMPLED)
+
+    assert LAW.prove(proof).verdict == "tested"
+
+
+def test_expectations_keep_a_pointwise_inequality():
+    def proof(argument):
+        argument.average("Pointwise.", "X**2 >= 2*X - 1")
+
+    theorem = Theorem("Mean", ("X in RandomVariables",), "E[X**2] >= E[2*X - 1]")
+    assert theorem.prove(proof).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("quantities", "verdict"),
+    [
+        ({"n": 4, "variance": 1, "P": "1/3"}, "refuted"),
+        ({"n": 3, "variance": 1, "P": "1/3"}, "unknown"),  # a hypothesis fails
+        ({"n": 4, "variance": 1, "P": "1/4"}, "unknown"),  # the conclusion holds
+        ({"n": 4, "variance": 1}, "unknown"),  # nothing is known of P
+        ({"n": 4, "P": "1/3"}, "unknown"),  # nor of the variance
+    ],
+)
+def test_an_instance_must_meet_the_hypotheses_and_fail_the_conclusion(quantities, verdict):
+    result = LAW.refute(Instance("A problem", quantities))
+    assert result.verdict == verdict
+    assert (result.witness.kind if result.witness else None) == {"refuted": "instance"}.get(verdict)
+
+
+def test_a_tested_line_spoils_a_counterexample():
+    at = {"n": 4, "variance": 1, "P": "1/3"}
+    instance = Instance("A problem", at, lambda proof: proof.require("Sampled.", SAMPLED))
+    assert LAW.refute(instance).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("constant", "along", "verdict"),
+    [("d", "d", "refuted"), ("2 - 1/d", "d", "unknown"), ("1", "", "unknown")],
+)
+def test_an_unspecified_constant_must_be_outgrown(constant, along, verdict):
+    theorem = Theorem("Linear", ("d >= 1", "n >= C*d"), "P <= 1/2", constant="C")
+    at = {"C": constant, "n": "2*d**2", "P": 1} if along else {"C": 1, "d": 1, "n": 2, "P": 1}
+    result = theorem.refute(Instance("A family", at, along=along))
+    assert result.verdict == verdict
+    if result.witness:
+        assert (result.witness.kind, result.witness.parameter) == ("path", "d")
+
+
+@pytest.mark.parametrize(("size", "verdict"), [("d**2", "refuted"), ("1000*d", "unknown")])
+def test_an_order_relation_fails_only_where_the_ratio_is_unbounded(size, verdict):
+    theorem = Theorem("Order", ("d >= 1",), "size <~ d", constant="C")
+    family = Instance("A family", {"size": size, "C": "d/2"}, along="d")
+    assert theorem.refute(family).verdict == verdict
+
+
+def test_a_point_refutes_a_comparison_only_inside_its_domain():
+    claim = Context.of(["x >= 1"]).claim("x**2 >= x")
+    assert compared(claim, points=[{"x": Context().formula("1/2")}]).verdict == "proved"
+    wider = compared(Context().claim("x**2 >= x"), points=[{"x": Context().formula("1/7")}])
+    assert plain(wider.witness.at["x"]) == "1/7"
+
+
+def test_a_comparison_is_no_stronger_than_its_derivation():
+    claim = Context().claim("x + x == 2*x")
+    failed = Derivation().then("guess", replace(SAMPLED, verdict=Verdict.UNKNOWN))
+    assert compared(claim, Derivation().then("sample", SAMPLED)).verdict == "tested"
+    assert compared(claim, failed).verdict == established(claim, failed).verdict == "unknown"
+
+
+def test_two_arithmetics_must_agree(monkeypatch):
+    monkeypatch.setattr("derive.numerics.reference.agrees", lambda *_: False)
+    result = LAW.refute(Instance("A problem", {"n": 4, "variance": 1, "P": "log(2)"}))
+    assert result.verdict == "unknown"
+    assert "disagree" in result.reason
+
+
+def test_nothing_follows_from_a_contradiction():
+    absurd = Cited("Absurd", "nowhere", "It contradicts a hypothesis.", (), "n <= 0")
+    result = LAW.prove(lambda proof: proof.apply("Cite it.", absurd))
+    assert result.verdict == "unknown"

@@ -1,0 +1,52 @@
+"""A separate package adds a paper. It is installed by hand here, as pip would leave it."""
+
+import json
+import os
+import subprocess
+import sysconfig
+import tomllib
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent.parent / "examples" / "paper-package"
+
+
+def install(site):
+    project = tomllib.loads((PACKAGE / "pyproject.toml").read_text())["project"]
+    name, version = project["name"], project["version"]
+    info = site / f"{name.replace('-', '_')}-{version}.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
+    (info / "entry_points.txt").write_text(
+        "".join(
+            f"[{group}]\n" + "".join(f"{key} = {target}\n" for key, target in points.items())
+            for group, points in project["entry-points"].items()
+        )
+    )
+
+
+def audit(*path):
+    command = [Path(sysconfig.get_path("scripts")) / "derive", "audit", "means", "--json"]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, path))}
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+
+def test_the_entry_point_adds_the_paper(tmp_path):
+    install(tmp_path)
+    run = audit(tmp_path, PACKAGE)
+    assert run.returncode == 0, run.stderr
+    claims = {each["id"]: each for each in json.loads(run.stdout)["claims"]}
+    assert claims["lemma-1"]["verdict"] == "proved"
+    slip = claims["corollary-2"]
+    assert (slip["verdict"], slip["weight"]) == ("refuted", "slip")
+    assert slip["repair"]["verdict"] == "proved"
+
+
+def test_without_it_the_paper_is_unknown():
+    run = audit(PACKAGE)
+    assert run.returncode == 2
+    assert "means" in run.stderr
+
+
+def test_the_guide_shows_the_package_as_it_is():
+    guide = (PACKAGE.parent.parent / "docs" / "adding-a-paper.md").read_text()
+    assert (PACKAGE / "means_note.py").read_text() in guide
