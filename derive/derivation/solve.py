@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import product
 
 from derive.checking.goal import Budget
 from derive.checking.prover import unsatisfiable
@@ -13,6 +14,7 @@ from derive.derivation.solving.march import March
 from derive.derivation.solving.number import with_number
 from derive.errors import InputError, NoAnswer, unknown
 from derive.language.claim import Claim
+from derive.language.formula import Relation, Sign
 from derive.language.traversal import free_symbols
 from derive.syntax.plain import plain
 
@@ -31,35 +33,33 @@ def solve(
     If no other symbol is left, `number` is the exact threshold, which `exact` may only bound.
     `elementary` keeps Lambert's function and the quadratic formula out of `exact`.
     """
+    claim = replace(claim, links=tuple(map(_with_constant_one, claim.links)))
     _refuse_bad_input(claim, name)
     numeric = free_symbols(*claim.links) - set(claim.domain.law_of) == {name}
     budget = Budget(seconds)
-    # With numbers nothing can be assumed of other symbols, and a walk may succeed without a form.
-    attempts = [(True, False), (False, False)] + [(True, True), (False, True)] * (not numeric)
-    obstacle = None
-    for upward, adopting in attempts:
+    # Conditions on the other symbols are added only as a last resort.
+    for adopting, upward in product((False,) if numeric else (False, True), (True, False)):
         share = Budget(budget.left / 3) if numeric else budget
         found = closed_form(claim, name, upward, adopting, elementary, share)
         if numeric:
-            try:
-                on = replace(claim, domain=found.domain) if found else claim
-                march = March(on, name, 1 if upward else -1, digits, Budget(budget.left / 2))
-                found = with_number(found, march)
-            except NoAnswer as error:
-                obstacle, found = obstacle or error, None
+            on = replace(claim, domain=found.domain) if found else claim
+            found = with_number(found, March(on, name, 1 if upward else -1, digits, budget))
         if found:
-            if found.exact and not elementary:
-                found = _with_elementary_form(found, claim, Budget(budget.left / 2))
+            found = _with_elementary_form(found, claim, Budget(budget.left / 2))
             return _with_order(found) if order and not numeric else found
     if numeric:
-        raise obstacle or NoAnswer(
-            f"found no value of {name} beyond which {plain(claim.shown)} is proved always to hold"
-        )
+        raise NoAnswer(f"found no value of {name} beyond which {plain(claim.shown)} always holds")
     others = ", ".join(sorted(free_symbols(*claim.links) - {name}))
     raise NoAnswer(
         f"found no closed form for {name} in {plain(claim.shown)}; "
         f"assume more of {others}, or set them to get a number"
     )
+
+
+def _with_constant_one(link: Relation) -> Relation:
+    """`a <= b` implies `a <~ b`."""
+    signs: dict[Sign, Sign] = {"<~": "<=", ">~": ">="}
+    return replace(link, sign=signs.get(link.sign, link.sign))
 
 
 def _refuse_bad_input(claim: Claim, name: str) -> None:

@@ -18,6 +18,7 @@ class Coin:
     tosses: int
     scale: str = "1"
     blocks: str = "1"
+    along: str = ""  # the index, if this is a family
 
     def instance(self, words: str, *checks: str, **quantities: str) -> Instance:
         """`checks` show that `quantities` are what the theorem takes them for."""
@@ -47,6 +48,7 @@ class Coin:
                 **quantities,
             },
             facts,
+            self.along,
         )
 
 

@@ -193,8 +193,8 @@ def _rare_loss() -> Instance:
 
 def _small_loss() -> Instance:
     """It refutes every constant K, with or without the factor 1 + delta."""
-    coin = Coin("1/2", 65, 100, scale="1/100", blocks="90000*ceil(K)**2")
-    values = {"a": "0", "b": "scale", "vc": "1", "delta": "64", "x": "7*n/100"}
+    coin = Coin("1/2", 65, 100, scale="1/100", blocks="(300*j)**2", along="j")
+    values = {"K": "j", "a": "0", "b": "scale", "vc": "1", "delta": "64", "x": "7*n/100"}
     return coin.instance("The losses B/100 and 1/100", **values)
 
 
@@ -209,4 +209,5 @@ def _negative_loss() -> Instance:
 
 
 def _large_loss() -> Instance:
-    return Coin("1/2", 6, 8, scale="15*C").instance("The one loss 15*C*B", r="3*C", x="log(10)")
+    coin = Coin("1/2", 6, 8, scale="15*j", along="j")
+    return coin.instance("The one loss 15*j*B", C="j", r="3*j", x="log(10)")

@@ -25,15 +25,24 @@ RADIUS = "sqrt(2*V*x/n) + sqrt(sqrt(2)*N/3)*(x/n)**(3/4)"
 G = "X**2 - V"
 
 
+@cache
+def _pinsker() -> Result:
+    """A weighted Pinsker inequality, with a free weight s."""
+    mean = "s*nu <= H + s**2*(E[h*X**2] + 2*V)/6"
+
+    def proof(argument: Argument) -> None:
+        pointwise = "s*(h - 1)*X <= h*log(h) - h + 1 + s**2*X**2*(h + 2)/6"
+        tangent = fact("s*(w - 1)*y <= w*log(w) - w + 1 + s**2*y**2*(w + 2)/6", "w > 0")
+        argument.apply("This quadratic in s*X keeps its sign.", tangent, {"w": "h", "y": "X"})
+        average(argument, "Average.", pointwise, mean, *CENTRED[1:], *CHANGED[2:])
+
+    return Theorem("", (*CENTRED, *CHANGED), mean).prove(proof)
+
+
 def _weighted_pinsker(argument: Argument, spread: str, *signs: str) -> str:
     """Conclude nu**2 <= 2*H*spread from V + nu(X**2 - V)/3 <= spread."""
-    tangent = fact("s*(w - 1)*y <= w*log(w) - w + 1 + s**2*y**2*(w + 2)/6", "w > 0")
-    s = f"(nu/({spread}))"
     argument.have("The weight is positive.", f"{spread} > 0", using=signs)
-    argument.apply("Weigh Pinsker's inequality.", tangent, {"w": "h", "y": "X", "s": s})
-    mean = f"{s}*nu <= H + {s}**2*(E[h*X**2] + 2*V)/6"
-    pointwise = f"{s}*(h - 1)*X <= h*log(h) - h + 1 + {s}**2*X**2*(h + 2)/6"
-    average(argument, "Average.", pointwise, mean, *CENTRED[1:], *CHANGED[2:])
+    argument.apply("Weigh Pinsker's inequality.", _pinsker(), {"s": f"nu/({spread})"})
     square = fact("nu**2 <= 2*H*z", "z > 0", "nu/z*nu <= H + (nu/z)**2*y/6", "y/3 <= z")
     argument.apply("Simplify.", square, {"z": spread, "y": "E[h*X**2] + 2*V"})
     return f"nu**2 <= 2*H*({spread})"

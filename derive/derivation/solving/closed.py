@@ -29,17 +29,21 @@ def closed_form(
             plan = peeler.all(claim.links, defined)
         except OutOfTime:
             return None
-        defined = defined.assuming(*plan.adopted) if plan else defined
-        threshold = plan and _strongest(plan.bounds or _own_bounds(on, x, upward), defined)
-        if not plan or not threshold or proof_of(threshold.negated(), defined, quickly=True):
+        if not plan:
             return None
+        defined = defined.assuming(*plan.adopted)
+        threshold = _strongest(plan.bounds or _own_bounds(on, x, upward), defined)
+        if threshold is None:
+            return None
+        if _own_bounds(on, x, not upward) and proof_of(threshold.negated(), defined, quickly=True):
+            return None  # the domain ends before it
         return threshold, plan
 
     if proof_of(x > 0, domain, quickly=True) or unsatisfiable(domain.assuming(x > 0), seconds=0.2):
         found = attempt(domain)
     else:
         found = attempt(domain.assuming(x > 0))
-        beyond = found and domain.assuming(*found[1].adopted, found[0])
+        beyond = found and found[1].bounds and domain.assuming(*found[1].adopted, found[0])
         if not (beyond and upward and proof_of(x > 0, beyond)):
             if unsigned := attempt(domain):
                 found = unsigned

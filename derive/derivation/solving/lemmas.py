@@ -8,6 +8,7 @@ from derive.language.claim import Claim, Domain
 from derive.language.formula import (
     PI,
     Condition,
+    E,
     Formula,
     Relation,
     Symbol,
@@ -119,29 +120,29 @@ QUADRATIC = Lemma(
 )
 
 
-def _lower_branch(level: Formula) -> Formula:
-    return -_of("LambertW_lower", -exp(-level))
+def _lower_root(level: Formula) -> Formula:
+    return -_of("LambertW_lower", -1 / level)
 
 
-# A logarithm against a line. Of the two roots of log(u) + b = u, the larger is on the lower branch.
-_POSITIVE = (u > 0,)
-_ROOT = _of("LambertW", exp(-b))
-LAMBERT = (
-    Lemma("use the lower Lambert branch", log(u) + b <= u, (_lower_branch(b) <= u,), (b >= 1,)),
-    Lemma(
-        "use the lower Lambert branch",
-        log(u) + b <= u,
-        (_lower_branch(_of("max", b, formula(1))) <= u,),
+# A*log(u) + B + C*u <= 0, by the signs of A and C. Here a is exp(b).
+# The larger root of log(a*u) = u is on the lower branch.
+_POSITIVE = (u > 0, a > 0)
+_LOWER, _PRINCIPAL = "use the lower Lambert branch", "use Lambert's function"
+_ROOT = _of("LambertW", 1 / a)
+LAMBERT = {
+    (1, -1): (
+        Lemma(_LOWER, log(a * u) <= u, (_lower_root(a) <= u,), (a >= E,)),
+        Lemma(_LOWER, log(a * u) <= u, (_lower_root(_of("max", a, E)) <= u,), _POSITIVE),
     ),
-    Lemma("use Lambert's function", log(u) + b + u <= 0, (u <= _ROOT,), _POSITIVE),
-    Lemma("use Lambert's function", log(u) + b + u >= _ZERO, (u >= _ROOT,), _POSITIVE),
-)
-TANGENTS = (
-    Lemma("bound the logarithm by half its argument", log(u) + b <= u, (2 * b <= u,), _POSITIVE),
-    Lemma("bound the logarithm by 0", log(u) + b + u <= 0, (u <= 1, u <= -b), _POSITIVE),
-    Lemma("bound the logarithm by 0", log(u) + b + u >= _ZERO, (formula(1) <= u, -b <= u)),
-)
-NOT_ELEMENTARY = tuple(each.action for each in (QUADRATIC, *LAMBERT))
+    (1, 1): (Lemma(_PRINCIPAL, log(a * u) + u <= 0, (u <= _ROOT,), _POSITIVE),),
+    (-1, -1): (Lemma(_PRINCIPAL, log(a * u) + u >= _ZERO, (u >= _ROOT,), _POSITIVE),),
+}
+TANGENTS = {
+    (1, -1): (Lemma("bound log(u) by u/2", log(u) + b <= u, (2 * b <= u,), (u > 0,)),),
+    (1, 1): (Lemma("bound log(u) by 0", log(u) + b + u <= 0, (u <= 1, u <= -b), (u > 0,)),),
+    (-1, -1): (Lemma("bound log(u) by 0", log(u) + b + u >= _ZERO, (formula(1) <= u, -b <= u)),),
+}
+NOT_ELEMENTARY = (QUADRATIC.action, _LOWER, _PRINCIPAL)
 
 
 def shares(count: int) -> Lemma:

@@ -6,7 +6,6 @@ not be monotone. Positions grow toward the ray: for an upper threshold they are 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -51,15 +50,11 @@ class March:
 
     def _end(self, relation: Relation) -> Formula | None:
         """The constant at which `relation` ends the ray, if it does."""
-        for each in (relation, relation.mirrored()):
-            ends = ("<", "<=") if self.way == 1 else (">", ">=")
-            if (
-                each.left == Symbol(self.name)
-                and each.sign in ends
-                and not free_symbols(each.right)
-            ):
-                return each.right
-        return None
+        ends = ("<", "<=") if self.way == 1 else (">", ">=")
+        sides = (each for each in (relation, relation.mirrored()) if not free_symbols(each.right))
+        return next(
+            (r.right for r in sides if r.left == Symbol(self.name) and r.sign in ends), None
+        )
 
     @cached_property
     def top(self) -> Fraction | None:
@@ -67,11 +62,10 @@ class March:
         tops = []
         for relation in self._limits:
             if (end := self._end(relation)) and (top := self.past(end)) is not None:
-                at_end = (
-                    self.integer
-                    and holds(relation, {self.name: self.way * Fraction(floor(top))}) is False
-                )
-                tops.append(Fraction(floor(top) - at_end) if self.integer else top)
+                if self.integer:
+                    top = Fraction(floor(top))
+                    top -= holds(relation, {self.name: self.way * top}) is False
+                tops.append(top)
         return min(tops, default=None)
 
     @cached_property
@@ -93,15 +87,18 @@ class March:
         x, at = Symbol(self.name), formula(self.way * start)
         return Relation(x, (">" if self.way == 1 else "<") + ("" if strict else "="), at)  # type: ignore[arg-type]
 
-    def guesses(self) -> Iterator[Fraction]:
+    def guesses(self) -> list[Fraction]:
         """Positions beyond which the claim seems to hold, for the prover to try."""
         if self.top is None:
             scale = [Fraction(2) ** k for k in range(64)]
         else:
-            scale = [self.top - Fraction(4) ** -k for k in range(-3, 30 * (not self.integer) or 1)]
-        seen = (i for i in range(len(scale)) if all(map(self._holds_at, scale[i : i + 4])))
-        first = next(seen, len(scale))
-        yield from scale[first + 1 : first + 8 : 3]
+            scale = [self.top - Fraction(4) ** -k for k in range(-3, 1 if self.integer else 30)]
+        run: list[Fraction] = []
+        for position in scale:
+            if (answer := self._holds_at(position)) is None and run:
+                break  # too far out to evaluate
+            run = [*run, position] if answer else []
+        return run[1:8:3] if len(run) > 3 else []
 
     def _holds_at(self, position: Fraction) -> bool | None:
         self.budget.check()

@@ -14,6 +14,7 @@ from derive.errors import NoAnswer
 from derive.language.formula import call
 from derive.numerics.decimals import approximate, certain_digits, rational_value
 from derive.numerics.value import Value
+from derive.syntax.plain import plain
 
 
 def with_number(closed: Quantity | None, march: March) -> Quantity | None:
@@ -35,12 +36,16 @@ def with_number(closed: Quantity | None, march: March) -> Quantity | None:
 
 
 def _proved_ray(march: March) -> tuple[Fraction, Result] | None:
-    for start in march.guesses():
+    guesses = march.guesses()
+    for start in guesses:
         domain = march.claim.domain.assuming(march.ray(start))
         steps = [step for link in march.claim.links if (step := proof_of(link, domain))]
         if len(steps) == len(march.claim.links):
             claim = replace(march.claim, domain=domain)
             return start, Result(claim, Verdict.PROVED, steps[0].text, tuple(steps))
+    if guesses and march.top is None:
+        ray = plain(march.ray(guesses[0]))
+        raise NoAnswer(f"the claim seems to hold for {ray}, but no proof was found")
     return None
 
 

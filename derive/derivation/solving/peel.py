@@ -20,12 +20,12 @@ from derive.derivation.solving.terms import powers_of, terms_of, tidy, under_one
 from derive.errors import InputError
 from derive.language.claim import Claim, Domain
 from derive.language.defined import rational, side_conditions
-from derive.language.formula import Condition, Formula, Relation, Symbol, equal, formula
-from derive.language.traversal import free_symbols
+from derive.language.formula import Call, Condition, Formula, Relation, Symbol, equal, formula
+from derive.language.traversal import free_symbols, map_children, substitute
 from derive.syntax.plain import plain
 
 _LONGEST_CHAIN = 10
-_SECONDS_A_STEP = 2.0
+_SECONDS_A_STEP = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Plan:
 def proof_of(relation: Relation, domain: Domain, quickly: bool = False) -> Step | None:
     if relation in domain.relations or relation.mirrored() in domain.relations:
         return Step("This is assumed.", relation)
-    if proof := prove(relation, domain, _SECONDS_A_STEP, depth=0):
+    if proof := prove(relation, domain, _SECONDS_A_STEP / 4, depth=0):
         return proof.step
     if quickly:
         return None
@@ -69,6 +69,7 @@ class Peeler:
     adopting: bool  # whether a condition on the other symbols may be added to the assumptions
     budget: Budget
     failed: set[tuple[Relation, Domain]] = field(default_factory=set)
+    sealed: dict[str, Formula] = field(default_factory=dict)
 
     def all(self, goals: Iterable[Relation], domain: Domain, depth: int = 0) -> Plan | None:
         plan = Plan()
@@ -115,7 +116,7 @@ class Peeler:
             if expr.is_Rational:
                 return (int(sympy.sign(expr)),)
             # Weak signs: each lemma then asks for as much as it needs.
-            claims = {1: from_sympy(expr) >= 0, -1: from_sympy(expr) <= 0}
+            claims = {1: self._opened(expr) >= 0, -1: self._opened(expr) <= 0}
             for quickly in (True, False):
                 for sign, claim in claims.items():
                     if proof_of(claim, domain, quickly):
@@ -124,16 +125,16 @@ class Peeler:
 
         known = sympy_symbols(domain)
         x = to_sympy(Symbol(self.name), known)
-        terms = terms_of(to_sympy(goal.left - goal.right, known), x)
+        terms = terms_of(to_sympy(self._sealed(goal.left - goal.right), known), x)
         return Gap(terms, x, signs, self.upward, self.elementary)
 
     def _apply(self, use: Use, goal: Relation, domain: Domain, depth: int) -> Plan | None:
         self.budget.check()
         lemma = use.lemma.strictly() if goal.sign == "<" else use.lemma
         values = {name: self._written(value) for name, value in use.values.items()}
-        instance, scale = lemma.at(values), from_sympy(use.scale)
-        bases = [] if proof_of(scale > 0, domain, quickly=True) else powers_of(use.scale)
-        positive = [b > 0 for b in map(from_sympy, bases) if self.name in free_symbols(b)]
+        instance, scale = lemma.at(values), self._opened(use.scale)
+        factors = () if proof_of(scale > 0, domain, quickly=True) else self._factors(use.scale)
+        positive = [self._opened(factor) > 0 for factor in factors]
         conditions = [
             each
             for said in (*positive, scale > 0, *instance.given)
@@ -161,6 +162,12 @@ class Peeler:
         whole = Plan(moves=(move,)) + plan + rest
         return Plan(whole.bounds, whole.adopted, whole.moves)
 
+    def _factors(self, scale: sympy.Expr) -> tuple[sympy.Expr, ...]:
+        """Parts whose being positive makes `scale` so: its constant, and the bases of the rest."""
+        unknown = (each for each in scale.free_symbols if each.name == self.name)
+        constant, varying = scale.as_independent(*unknown, sympy.Dummy(), as_Add=False)
+        return constant, *powers_of(varying)
+
     def _side(self, condition: Relation, domain: Domain, depth: int) -> Plan | None:
         """A lemma's hypothesis holds outright, or else adds a bound of its own."""
         if step := proof_of(condition, domain):
@@ -169,16 +176,29 @@ class Peeler:
 
     def _written(self, value: sympy.Expr | Formula) -> Formula:
         if isinstance(value, Formula):
-            return value
+            return substitute(value, self.sealed)
         constant = all(each.name != self.name for each in value.free_symbols)
-        return from_sympy(tidy(value) if constant else value)
+        return self._opened(tidy(value) if constant else value)
+
+    def _sealed(self, node: Formula) -> Formula:
+        """Hide Lambert's function from SymPy, whose rewritings inside it are hard to confirm."""
+        if not isinstance(node, Call):
+            return node
+        if not node.name.startswith("LambertW") or self.name in free_symbols(node):
+            return map_children(node, self._sealed)
+        name = f"_w{len(self.sealed)}"
+        self.sealed[name] = node
+        return Symbol(name)
+
+    def _opened(self, expr: sympy.Expr) -> Formula:
+        return substitute(from_sympy(expr), self.sealed)
 
     @staticmethod
     def _tidied(bound: Relation, domain: Domain) -> Relation:
         short = tidy(to_sympy(bound.right, sympy_symbols(domain)))
         for form in map(from_sympy, (under_one_root(short), short)):
             same = (*side_conditions(form, on=domain), equal(form, bound.right))
-            if form == bound.right or all(proof_of(each, domain) for each in same):
+            if form == bound.right or all(proof_of(each, domain, True) for each in same):
                 return Relation(bound.left, bound.sign, form)
         return bound
 

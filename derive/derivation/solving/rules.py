@@ -12,7 +12,15 @@ from sympy import Add, Expr, Mul, S, log
 from derive.algebra.translate import from_sympy
 from derive.derivation.solving import lemmas
 from derive.derivation.solving.lemmas import Lemma
-from derive.derivation.solving.terms import Terms, combined, degree, powers_of, summed, terms_of
+from derive.derivation.solving.terms import (
+    Terms,
+    combined,
+    degree,
+    powers_of,
+    summed,
+    terms_of,
+    tidy,
+)
 from derive.language.formula import Call, Formula, Symbol, call
 from derive.language.traversal import free_symbols
 
@@ -142,21 +150,12 @@ def _logarithm_against_line(gap: Gap) -> Iterator[Use]:
 
 def _lambert(A: Expr, B: Expr, C: Expr, z: Expr, divisor: Expr, gap: Gap) -> Iterator[Use]:
     """With u = |C/A|*z, the gap is A*(log(u) + b ± u)."""
-    u, b = lemmas.u, lemmas.b
-    rising = lemmas.log(u) + b + u
-    goals = {
-        (1, -1): lemmas.log(u) + b <= u,
-        (1, 1): rising <= 0,
-        (-1, -1): (rising >= 0).mirrored(),
-    }
-    for (of_a, of_c), goal in goals.items():
+    for (of_a, of_c), table in (lemmas.TANGENTS if gap.elementary else lemmas.LAMBERT).items():
         if of_a in gap.signs(A) and of_c in gap.signs(C):
             slope = of_a * of_c * C / A
-            values: dict[str, Expr | Formula] = {"u": slope * z, "b": B / A + log(1 / slope)}
-            table = lemmas.TANGENTS if gap.elementary else lemmas.LAMBERT
-            yield from (
-                Use(each, values, of_a * A * divisor) for each in table if each.goal == goal
-            )
+            b = B / A + log(1 / slope)
+            level = {"b": b} if gap.elementary else {"a": sympy.exp(tidy(b))}
+            yield from (Use(each, {"u": slope * z, **level}, of_a * A * divisor) for each in table)
 
 
 def _clear(gap: Gap) -> Iterator[Use]:

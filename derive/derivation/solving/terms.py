@@ -5,6 +5,7 @@ Nothing here is trusted: the checker confirms each rewriting that a derivation u
 
 from collections import defaultdict
 from itertools import product
+from operator import is_
 
 import sympy
 from sympy import Add, Expr, Mul, S, log
@@ -76,8 +77,13 @@ def tidy(expr: Expr) -> Expr:
 
 
 def under_one_root(expr: Expr) -> Expr:
-    """sqrt(2)*sqrt(a)/(2*sqrt(n)) is sqrt(a/(2*n)). SymPy undoes this in any further use."""
-    if not expr.has(sympy.Pow) or not (expr.is_Add or expr.is_Mul or expr.is_Pow):
+    """sqrt(2)*sqrt(a)/(2*sqrt(n)) is sqrt(a/(2*n)), and exp(-1) is 1/e.
+
+    SymPy undoes this in any further use.
+    """
+    if expr == 1 / sympy.E:
+        return sympy.Pow(sympy.E, -1, evaluate=False)
+    if not (expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Function):
         return expr
     parts = [under_one_root(each) for each in expr.args]
     roots = [k for k in parts if k.is_Pow and abs(k.exp) == S.Half] if expr.is_Mul else []
@@ -86,7 +92,7 @@ def under_one_root(expr: Expr) -> Expr:
             roots += [each for each in parts if each.is_Rational and each > 0]
         root = sympy.sqrt(Mul(*(each**2 for each in roots)), evaluate=False)
         parts = [*(each for each in parts if each not in roots), root]
-    return expr if parts == list(expr.args) else expr.func(*parts, evaluate=False)
+    return expr if all(map(is_, parts, expr.args)) else expr.func(*parts, evaluate=False)
 
 
 def _length(expr: Expr) -> int:
