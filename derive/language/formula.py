@@ -14,7 +14,8 @@ from typing import Literal, NoReturn, TypeAlias
 class Formula:
     """A real-valued expression."""
 
-    __slots__ = ()
+    __slots__ = ("_hash",)  # not a field, so it is neither compared nor pickled
+    _hash: int
 
     def __add__(self, other: Term) -> Formula:
         return call("+", self, other)
@@ -75,6 +76,9 @@ class Number(Formula):
     value: Fraction
     numeral: str = field(default="", compare=False, repr=False)
 
+    def __hash__(self) -> int:
+        return hash(self.value.as_integer_ratio())
+
 
 @dataclass(frozen=True, slots=True)
 class Symbol(Formula):
@@ -92,6 +96,12 @@ class Call(Formula):
 
     name: str
     args: tuple[Formula, ...]
+
+    def __hash__(self) -> int:
+        """Kept, because tables are looked up at every level of a tree."""
+        if not hasattr(self, "_hash"):
+            object.__setattr__(self, "_hash", hash((self.name, self.args)))
+        return self._hash
 
 
 @dataclass(frozen=True, slots=True)
