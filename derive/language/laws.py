@@ -16,6 +16,13 @@ class Family:
     support: Callable[..., tuple[Term, Term]]
     density: Callable[..., Formula]  # of a discrete law, the mass at each integer of the support
     discrete: bool = False
+    # The density of X + σZ for a standard normal Z. It takes the point and σ > 0 first.
+    blurred: Callable[..., Formula] | None = None
+    # For a stable law with a location and a scale: the scales of a sum add in this power.
+    stability: int = 0
+
+
+BLURRED_STUDENT = "blurred_student"  # of (x, σ, df); with df = 1 it is the Voigt profile
 
 
 def _line(*_: Formula) -> tuple[Term, Term]:
@@ -31,6 +38,23 @@ def _student(x: Formula, df: Formula) -> Formula:
     return height * (1 + x**2 / df) ** (-(df + 1) / 2)
 
 
+def _normal_tail(z: Formula) -> Formula:
+    return call("erfc", z / sqrt(2)) / 2
+
+
+def _blurred_exponential(x: Formula, sigma: Formula, rate: Formula) -> Formula:
+    return rate * exp(rate * (rate * sigma**2 / 2 - x)) * _normal_tail(rate * sigma - x / sigma)
+
+
+def _blurred_laplace(x: Formula, sigma: Formula, loc: Formula, scale: Formula) -> Formula:
+    right, left = (_blurred_exponential(u, sigma, 1 / scale) for u in (x - loc, loc - x))
+    return (right + left) / 2
+
+
+def _blurred_uniform(x: Formula, sigma: Formula, a: Formula, b: Formula) -> Formula:
+    return (_normal_tail((x - b) / sigma) - _normal_tail((x - a) / sigma)) / (b - a)
+
+
 FAMILIES = {
     family.name: family
     for family in (
@@ -40,6 +64,7 @@ FAMILIES = {
             lambda mean, sd: (sd > 0,),
             _line,
             lambda x, mean, sd: exp(-((x - mean) ** 2) / (2 * sd**2)) / (sd * sqrt(2 * PI)),
+            stability=2,
         ),
         Family(
             "Cauchy",
@@ -47,6 +72,10 @@ FAMILIES = {
             lambda loc, scale: (scale > 0,),
             _line,
             lambda x, loc, scale: scale / (PI * (scale**2 + (x - loc) ** 2)),
+            blurred=lambda x, sigma, loc, scale: (
+                call(BLURRED_STUDENT, (x - loc) / scale, sigma / scale, 1) / scale
+            ),
+            stability=1,
         ),
         Family(
             "Laplace",
@@ -54,14 +83,23 @@ FAMILIES = {
             lambda loc, scale: (scale > 0,),
             _line,
             lambda x, loc, scale: exp(-abs(x - loc) / scale) / (2 * scale),
+            blurred=_blurred_laplace,
         ),
-        Family("StudentT", ("df",), lambda df: (df > 0,), _line, _student),
+        Family(
+            "StudentT",
+            ("df",),
+            lambda df: (df > 0,),
+            _line,
+            _student,
+            blurred=lambda x, sigma, df: call(BLURRED_STUDENT, x, sigma, df),
+        ),
         Family(
             "Uniform",
             ("a", "b"),
             lambda a, b: (a < b,),
             lambda a, b: (a, b),
             lambda x, a, b: 1 / (b - a),
+            blurred=_blurred_uniform,
         ),
         Family(
             "Exponential",
@@ -69,6 +107,7 @@ FAMILIES = {
             lambda rate: (rate > 0,),
             _half_line,
             lambda x, rate: rate * exp(-rate * x),
+            blurred=_blurred_exponential,
         ),
         Family(
             "ChiSquare",

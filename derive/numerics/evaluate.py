@@ -1,9 +1,9 @@
 """A formula's value in decimal, with precision raised until every digit is certain."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from flint import ctx
+from flint import arb, ctx
 
 from derive import limits
 from derive.errors import InputError, NoAnswer
@@ -43,6 +43,15 @@ def evaluate(
         raise InputError(f"{', '.join(missing)} {'have' if missing[1:] else 'has'} no value")
     if (rational := exact(formula)) is not None:
         return rational_value(rational, digits)
+    return certified(lambda: Box({}, laws).bounds(formula), digits, seconds)
+
+
+def certified(
+    enclosure: Callable[[], Interval | arb],
+    digits: int = 15,
+    seconds: float = limits.EVALUATION_SECONDS,
+) -> Value:
+    """As `evaluate`, for a function that encloses a number at flint's ambient precision."""
     needed = int(digits * 3.322) + 1
     bits, best, reason = needed + 20, LINE, "it is too large"
     with suppress(OutOfTime), time_limit(seconds):
@@ -51,7 +60,8 @@ def evaluate(
             patience = 1.0 if _is_settled(best, bits, needed) else seconds
             with ctx.workprec(bits), time_limit(patience):
                 try:
-                    best = best.meet(Box({}, laws).bounds(formula))
+                    found = enclosure()
+                    best = best.meet(found if isinstance(found, Interval) else Interval.of(found))
                 except Undefined as error:
                     raise InputError(f"the formula is undefined: {error}") from None
                 except (Divergent, OutOfReach) as error:

@@ -10,7 +10,9 @@ from derive.errors import InputError
 from derive.language.formula import (
     Call,
     Constant,
+    Derivative,
     Formula,
+    Limit,
     Number,
     Piecewise,
     Ranged,
@@ -92,6 +94,10 @@ def closed_form(
                         break
                 else:
                     return total
+        case Limit() | Derivative() if other is None:
+            from derive.numerics.operators import exactly  # it is built on this module
+
+            return exactly(node, scope)
     if other is None:
         raise Unknown("there is no closed form")
     values = other(node, scope)

@@ -1,10 +1,114 @@
 """Sends each operator to the method that encloses it."""
 
-from derive.language.formula import Formula
+from functools import reduce
+
+from flint import arb, fmpq
+
+from derive.language.derivative import NotSmooth
+from derive.language.formula import (
+    INFINITY,
+    Derivative,
+    Formula,
+    Limit,
+    Moment,
+    Probability,
+    Ranged,
+)
+from derive.language.traversal import walk
 from derive.numerics.balls import Box
-from derive.numerics.failures import OutOfReach
+from derive.numerics.closed import Exact, enclosure
+from derive.numerics.ends import End
+from derive.numerics.exact import Scope
+from derive.numerics.expansions import Regime
+from derive.numerics.expectations import blurred, integrated, normal_first
+from derive.numerics.extrema import extremum
+from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown, check_time
+from derive.numerics.integrals import integral
 from derive.numerics.intervals import Interval
+from derive.numerics.kinks import Piece, pieces
+from derive.numerics.limit import limit
+from derive.numerics.nested import is_coupled, separated, truncated
+from derive.numerics.shapes import plus, summands
+from derive.numerics.slopes import derivative_at, differentiated, slope
+from derive.numerics.sums import summed
 
 
 def operate(node: Formula, box: Box) -> Interval:
-    raise OutOfReach("this operator cannot be evaluated")
+    check_time()
+    if isinstance(node, Moment | Probability):
+        return _expectation(node, box)
+    inside = {type(part) for part in list(walk(node))[1:]}
+    if inside & {Moment, Probability}:
+        node, box = integrated(node, box.laws), Box(box.scope)
+    if isinstance(node, Derivative):
+        return enclosure(derivative_at(node, box))
+    if Derivative in inside:
+        node = differentiated(node, box)
+    if isinstance(node, Limit):
+        return enclosure(limit(node, box))
+    assert isinstance(node, Ranged)
+    if node.operator in ("Sup", "Inf"):
+        return extremum(node, box)
+    if Ranged in inside and (simpler := separated(node)) != node:
+        try:
+            return box.bounds(simpler)
+        except Divergent:  # by itself; a factor outside may be negative or zero
+            raise Divergent("an integral or a sum diverges") from None
+    if Ranged in inside and is_coupled(node):
+        bounded, lost = truncated(node, box)
+        return box.bounds(bounded) + Interval(-lost, lost)
+    value: arb = integral(node, box) if node.operator == "Integral" else summed(node, box)
+    return Interval.of(value)
+
+
+def exactly(node: Limit | Derivative, scope: Scope) -> Exact:
+    if any(isinstance(part, Ranged | Moment | Probability) for part in walk(node)):
+        raise Unknown("there is no closed form")
+    box = Box(scope)
+    return limit(node, box) if isinstance(node, Limit) else derivative_at(node, box)
+
+
+def _expectation(node: Moment | Probability, box: Box) -> Interval:
+    names, plain = normal_first(node, box.laws), Box(box.scope)
+    for name in names:
+        if plain.all_true(box.laws[name].valid) is False:
+            raise Undefined(f"the parameters of the law of {name} are out of range")
+    try:
+        return plain.bounds(integrated(node, box.laws))
+    except Divergent as error:
+        is_mean = isinstance(node, Moment) and node.operator == "E"
+        if len(names) == 1 or not (isinstance(node, Moment) and is_mean):
+            raise Divergent("the expectation is not finite", error.sign * is_mean) from None
+        return _cancelling(node.args[0], names, box)
+
+
+def _cancelling(f: Formula, names: list[str], box: Box) -> Interval:
+    """The mean of a sum whose terms have none, such as |X + Y| - |Y| for a Cauchy variable Y.
+
+    Terms that are Lipschitz far out may be integrated together against their densities.
+    """
+    parts = [blurred(term, names, box.laws) for term in summands(f)]
+    if len(parts) == 1 and parts[0]:
+        raise Divergent("the expectation is not finite")
+    u, plain = names[1], Box(box.scope)
+    found = [
+        part for part in parts if part and (not part.weights or _is_lipschitz(part.loss, u, plain))
+    ]
+    if len(found) < len(parts):
+        raise OutOfReach("a part of the expectation is not finite")
+    body = reduce(plus, (part.loss * part.density for part in found))
+    return plain.bounds(Ranged("Integral", body, u, -INFINITY, INFINITY))
+
+
+def _is_lipschitz(f: Formula, name: str, box: Box) -> bool:
+    parts = list(pieces(Piece(f, None, None), name, box))
+    try:
+        return all(
+            End(None, fmpq(side))
+            .expansion(slope(piece.body, name), name, box, Regime(2**64, 3))
+            .trend
+            <= 0
+            for piece, side in ((parts[0], -1), (parts[-1], 1))
+        )
+    except (NotSmooth, Unknown):
+        return False

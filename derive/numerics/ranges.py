@@ -6,6 +6,8 @@ from itertools import product
 
 from flint import arb, ctx
 
+from derive.language.laws import BLURRED_STUDENT
+from derive.numerics import student
 from derive.numerics.failures import Undefined, Unknown
 from derive.numerics.intervals import HALF_LINE, INF, LINE, ONE, UNIT, ZERO, Interval, above, below
 from derive.numerics.masses import ball_masses, cap_masses
@@ -243,7 +245,7 @@ _RANGES: dict[str, Callable[..., Interval]] = {
     "+": Interval.__add__,
     "-": Interval.__sub__,
     "*": Interval.__mul__,
-    "/": lambda x, y: x * y.reciprocal() if y.sign or x.sign != 0 and y.sign != 0 else LINE,
+    "/": lambda x, y: x * y.reciprocal() if y.sign or (x.sign != 0 and y.sign != 0) else LINE,
     "neg": Interval.__neg__,
     "abs": Interval.__abs__,
     "min": lambda *xs: Interval(min(x.low for x in xs), min(x.high for x in xs)),
@@ -271,6 +273,7 @@ _RANGES: dict[str, Callable[..., Interval]] = {
     "binomial": _binomial,
     "LambertW": lambda x: _lambert(x, 0),
     "LambertW_lower": lambda x: _lambert(x, -1),
+    BLURRED_STUDENT: student.values,
     "kl": _kl,
     "kl_inverse": _kl_inverse,
     "cap_mass": lambda *args: masses("cap_mass", list(args))[0],

@@ -1,0 +1,142 @@
+"""The open ends of a range: infinite ones, and points at which a formula is singular."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from flint import arb, ctx, fmpq
+
+from derive.language.formula import Formula
+from derive.language.traversal import walk
+from derive.numerics.asymptotics import expand
+from derive.numerics.balls import Box, infinite_sign
+from derive.numerics.closed import PI, Exact, enclosure, power
+from derive.numerics.expansions import Expansion, Regime
+from derive.numerics.failures import NoEnclosure, Unknown
+from derive.numerics.identities import HALF
+from derive.numerics.intervals import magnitude, power_of_two
+from derive.numerics.kinks import Piece, cut_at, polynomial_roots, span
+from derive.numerics.monomials import power_of_x
+from derive.numerics.panels import Panels, Singular
+
+
+@dataclass(frozen=True, slots=True)
+class End:
+    """It is reached as x → ∞ along `point + step/x`, or along `step·x` if there is no point."""
+
+    point: Exact | None
+    step: fmpq
+
+    def at(self, x: int) -> Exact:
+        return self.step * x if self.point is None else self.point + self.step / x
+
+    def expansion(self, body: Formula, name: str, box: Box, regime: Regime) -> Expansion:
+        path = regime.term(self.step, power_of_x(1 if self.point is None else -1))
+        return expand(
+            body, name, path if self.point is None else path + regime.term(self.point), box
+        )
+
+    def integrand(self, body: Formula, name: str, box: Box, regime: Regime) -> Expansion:
+        speed = power_of_x(0 if self.point is None else -2)
+        return self.expansion(body, name, box, regime).scaled(abs(self.step), speed)
+
+
+def ends_of(piece: Piece) -> Iterator[tuple[End, int]]:
+    """The lower end and the upper one, each with an x from which its path is inside the piece."""
+    room = span(piece).width
+    step = fmpq(2) ** min(0, magnitude(room) - 1) if room.is_finite() else fmpq(1)
+    for point, other, inward in ((piece.low, piece.high, 1), (piece.high, piece.low, -1)):
+        if point is not None:
+            yield End(point, step * inward), 16
+            continue
+        beyond = enclosure(fmpq(0) if other is None else other * -inward).high
+        if not beyond < power_of_two(ctx.prec - 4):
+            raise Unknown("an end of the range is too large")
+        yield End(None, fmpq(-inward)), int(max(beyond, arb(14)).ceil().unique_fmpz()) + 2
+
+
+def whole_range(body: Formula, low: Formula, high: Formula, box: Box) -> Piece:
+    """`low` must not be `oo`, nor `high` be `-oo`."""
+    return Piece(body, *(None if infinite_sign(end) else box.constant(end) for end in (low, high)))
+
+
+def around(singular: Singular, piece: Piece, name: str, box: Box) -> list[Piece]:
+    """The piece, cut at an exact point that may be where the formula is singular."""
+    place = singular.place
+    slack = (place.width + place.size * power_of_two(-ctx.prec)) * 2**12
+    for guess in _guesses(piece.body, name, box, place.ball.mid()):
+        if abs(enclosure(guess).ball - place.ball) < slack:
+            if len(found := cut_at(piece, [guess])) > 1:
+                return found
+    raise singular
+
+
+def _guesses(body: Formula, name: str, box: Box, x: arb) -> Iterator[Exact]:
+    for part in walk(body):
+        try:
+            yield from polynomial_roots(part, name, box)
+        except NoEnclosure:
+            continue
+    if 2.0**-999 < abs(x) < 2.0**999:
+        for value, back in (
+            (x, lambda r: r),
+            (x / arb.pi(), lambda r: PI * r),
+            (x * x, lambda r: power(r, HALF) * (1 if x > 0 else -1)),
+        ):
+            near = value.mid().fmpq()
+            simple = Fraction(int(near.p), int(near.q)).limit_denominator(10**5)
+            yield back(fmpq(simple.numerator, simple.denominator))
+
+
+def out_to_infinity(
+    panels: Panels,
+    start: int,
+    far: Callable[[Regime], tuple[Expansion, arb]],
+    near: Callable[[int, int], arb],
+) -> arb:
+    """`near(start, x)` plus the tail from x, with x moved out until that tail is tight."""
+    total, x, length, failures, best = arb(0), start, 3, 0, None
+    failure: Unknown = Unknown("a tail could not be bounded")
+    while x.bit_length() < 40 * ctx.prec and failures < 12:
+        try:
+            f, rest = far(Regime(x, length))
+            if not rest.is_finite():
+                raise Unknown("a tail could not be bounded")
+            total, start = total + near(start, x), x
+        except Singular:
+            if best is None or x.bit_length() < ctx.prec // 2:
+                raise
+            break
+        except Unknown as error:
+            failure, failures = error, failures + 1
+            x, length = x << (2 if failures < 6 else 2 ** (failures - 3)), max(length, 3 + failures)
+            continue
+        panels.note(rest)
+        if (
+            best is not None
+            and not (total + rest).rad() < best.rad()
+            and length > 3
+            and rest.rad() < total.rad()
+        ):
+            break
+        best = total + rest if best is None else best.intersection(total + rest)
+        if rest.rad() <= max(16 * panels.tolerance, total.rad()):
+            break
+        missing = magnitude(rest.rad() / panels.tolerance) if panels.tolerance > 0 else ctx.prec
+        lead = f.error[0] if f.error else f.lead
+        if lead is None or lead.power_and_log is None:  # it falls faster than any power
+            x *= 2
+        elif length < (wanted := _wanted_length(panels.bits, f)):
+            x, length = max(x, 128), wanted
+        else:
+            x <<= max(1, min(x.bit_length(), -(-missing // length)))
+            if x.bit_length() > ctx.prec + 64 and missing > panels.bits // 2:
+                break
+    if best is None:
+        raise failure
+    return best
+
+
+def _wanted_length(bits: int, f: Expansion) -> int:
+    """Waves are costly to follow far out, so they are met with more terms."""
+    return min(bits // 6 + 3, 200) if any(m.phase for m in f.terms) else min(bits // 12 + 3, 24)

@@ -1,0 +1,57 @@
+"""Limits, read off an expansion whose error vanishes."""
+
+from flint import acb, ctx, fmpq
+
+from derive.language.formula import Limit
+from derive.numerics.balls import Box, infinite_sign
+from derive.numerics.closed import Exact, atom, sign
+from derive.numerics.ends import End
+from derive.numerics.expansions import Regime, as_ball, as_interval
+from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
+from derive.numerics.monomials import LINEAR, UNIT, compare
+
+
+def limit(node: Limit, box: Box) -> Exact:
+    """With no side given, the limit from each side on which the body is defined."""
+    if direction := infinite_sign(node.at):
+        return _one_sided(node, End(None, fmpq(direction)), box)
+    found: list[Exact | Divergent] = []
+    steps = {"+": [1], "-": [-1], "": [1, -1]}[node.side]
+    for step in steps:
+        try:
+            found.append(_one_sided(node, End(box.constant(node.at), fmpq(step)), box))
+        except Divergent as error:
+            found.append(error)
+        except Undefined:
+            if step == steps[-1] and not found:
+                raise
+    right, left = found[0], found[-1]
+    if isinstance(right, Divergent) or isinstance(left, Divergent):
+        if isinstance(right, Divergent) and getattr(left, "sign", None) == right.sign:
+            raise right
+    elif not sign(right - left):
+        return right
+    raise Divergent("the limit does not exist: the two sides differ")
+
+
+def _one_sided(node: Limit, end: End, box: Box) -> Exact:
+    failure = Unknown("the limit could not be found")
+    for length in (2, 4, 8, 16, 32):
+        try:
+            regime = Regime(2 ** (ctx.prec * length // 2), length, exact=length + 2)
+            f = end.expansion(node.body, node.variable, box, regime)
+            if f.without([UNIT]).trend < 0:
+                value = f.terms.get(UNIT, fmpq(0))
+                return atom("within", as_interval(value)) if isinstance(value, acb) else value
+            if f.trend > 0 and (direction := f.relative().sign):
+                raise Divergent(f"the limit is {'-' * (direction < 0)}oo", direction)
+        except OutOfReach:
+            raise
+        except Unknown as error:
+            failure = error
+            continue
+        waves = [m for m in f.terms if m.phase and m.size == f.lead and as_ball(f.terms[m]) != 0]
+        if waves and (not f.error or compare(f.error[0], waves[0]) < 0):
+            if all(dict(m.phase).keys() == {LINEAR} for m in f.terms if m.phase):
+                raise Divergent("the limit does not exist: the function oscillates")
+    raise failure

@@ -1,0 +1,124 @@
+"""What the form of a formula shows: its terms, its factors, and whether it is a polynomial."""
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import zip_longest
+
+from derive.language.defined import rational
+from derive.language.formula import (
+    Call,
+    Constant,
+    Formula,
+    Number,
+    Piecewise,
+    Symbol,
+    call,
+    exp,
+    formula,
+    log,
+)
+from derive.language.traversal import free_symbols, walk
+
+NOUGHT, UNITY = formula(0), formula(1)
+
+
+def plus(a: Formula, b: Formula) -> Formula:
+    return b if a == NOUGHT else a if b == NOUGHT else a + b
+
+
+def times(a: Formula, b: Formula) -> Formula:
+    return NOUGHT if NOUGHT in (a, b) else b if a == UNITY else a if b == UNITY else a * b
+
+
+def depends(node: Formula, *names: str) -> bool:
+    return not free_symbols(node).isdisjoint(names)
+
+
+def has_operator(node: Formula) -> bool:
+    plain = Number | Symbol | Constant | Call | Piecewise
+    return not all(isinstance(part, plain) for part in walk(node))
+
+
+def summands(node: Formula) -> Iterator[Formula]:
+    """Terms that add up to `node`. A sign or a divisor goes with each."""
+    match node:
+        case Call("+", (a, b)):
+            yield from (*summands(a), *summands(b))
+        case Call("-", (a, b)):
+            yield from (*summands(a), *summands(-b))
+        case Call("neg", (a,)):
+            yield from (-term for term in summands(a))
+        case Call("/", (a, b)):
+            yield from (term / b for term in summands(a))
+        case _:
+            yield node
+
+
+def factors(node: Formula) -> Iterator[Formula]:
+    """Factors whose product is `node`. The exponential of a sum counts as a product."""
+    match node:
+        case Call("*", (a, b)):
+            yield from (*factors(a), *factors(b))
+        case Call("/", (a, b)):
+            yield from (*factors(a), *(1 / factor for factor in factors(b)))
+        case Call("neg", (a,)):
+            yield from (formula(-1), *factors(a))
+        case Call("exp", (a,)):
+            yield from map(exp, summands(a))
+        case _:
+            yield node
+
+
+def product(parts: list[Formula]) -> Formula:
+    return reduce(lambda a, b: b if a == UNITY else a * b, parts, UNITY)
+
+
+def coefficients(node: Formula, name: str, degree: int) -> list[Formula] | None:
+    """From the constant term up, if `node` is a polynomial in `name` of at most that degree."""
+    if not depends(node, name):
+        return [node]
+    if isinstance(node, Symbol):
+        return [NOUGHT, UNITY]
+    if not isinstance(node, Call) or node.name not in ("+", "-", "*", "/", "neg", "**"):
+        return None
+    if (a := coefficients(node.args[0], name, degree)) is None:
+        return None
+    if node.name == "neg":
+        return [times(formula(-1), c) for c in a]
+    if (b := coefficients(node.args[1], name, degree)) is None:
+        return None
+    match node.name:
+        case "+" | "-":
+            b = b if node.name == "+" else [times(formula(-1), c) for c in b]
+            found = [plus(*pair) for pair in zip_longest(a, b, fillvalue=NOUGHT)]
+        case "*":
+            found = _convolved(a, b)
+        case "/" if len(b) == 1:
+            found = [times(c, 1 / b[0]) for c in a]
+        case "**" if (n := rational(node.args[1])) is not None and n in range(1, degree + 1):
+            found = reduce(_convolved, [a] * int(n))
+        case _:
+            return None
+    return found if len(found) <= degree + 1 else None
+
+
+def _convolved(a: list[Formula], b: list[Formula]) -> list[Formula]:
+    found = [NOUGHT] * (len(a) + len(b) - 1)
+    for i, left in enumerate(a):
+        for j, right in enumerate(b):
+            found[i + j] = plus(found[i + j], times(left, right))
+    return found
+
+
+def spelled_out(node: Formula) -> Formula | None:
+    """`node` in simpler functions. The two are equal wherever the result is defined."""
+    match node:
+        case Call("factorial", (n,)):
+            return exp(call("loggamma", n + 1))
+        case Call("binomial", (n, k)):
+            top, left, right = (call("loggamma", x + 1) for x in (n, k, n - k))
+            return exp(top - left - right)
+        case Call("kl", (p, q)):
+            parts = (a * log(a / b) for a, b in ((p, q), (1 - p, 1 - q)) if rational(a) != 0)
+            return reduce(plus, parts)
+    return None
