@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from derive.api import check, claim, evaluate, latex, order, solve
+    from derive.api import audit, check, claim, evaluate, latex, order, solve, table
     from derive.checking.result import Result, Verdict
     from derive.derivation.paper import Entry, Paper
     from derive.derivation.quantity import Quantity
@@ -23,12 +23,14 @@ __all__ = [
     "Quantity",
     "Result",
     "Verdict",
+    "audit",
     "check",
     "claim",
     "evaluate",
     "latex",
     "order",
     "solve",
+    "table",
 ]
 _HOMES = {
     "Entry": "derivation.paper",

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 from derive.checking.result import Result, Verdict
 from derive.checking.workers import check_all, shared_pool
 from derive.derivation import requests
+from derive.derivation.audit import Audit, examine_all
+from derive.derivation.paper import paper_named
 from derive.derivation.quantity import Quantity
-from derive.errors import InputError
+from derive.derivation.table import CheckedTable
+from derive.documents.checker import Checker
+from derive.documents.claim_file import ClaimFile
+from derive.errors import InputError, unknown
 from derive.language.claim import Claim, Membership, Statement
 from derive.language.formula import Condition, Formula, formula
 from derive.language.traversal import free_symbols
@@ -78,6 +84,27 @@ def latex(expression: Any, *, let: Names = (), notation: dict[str, str] | None =
     is_relation = getattr(expression, "is_Relational", False)
     read = _relations(expression) if is_relation else _formula(expression, context)
     return typesetting.latex(read, notation)
+
+
+def audit(paper: str, *ids: str) -> Audit:
+    """Check a paper's printed claims: all of them, or those whose ids start with one of `ids`."""
+    chosen = paper_named(paper)
+    entries = list(chosen.audit())
+    for each in ids:
+        if not any(entry.id.startswith(each) for entry in entries):
+            raise unknown("id", each, (entry.id for entry in entries))
+    entries = [entry for entry in entries if entry.id.startswith(ids or "")]
+    return Audit(chosen, tuple(examine_all(entries, shared_pool())))
+
+
+def table(path: str | Path, id: str | None = None, *, timeout: float = 10.0) -> CheckedTable:
+    """Check the table of a claim file that has this `id`, or else its first."""
+    for found in ClaimFile.read(Path(path), Context()).tables():
+        if id in (None, found.id):
+            if isinstance(found, Result):
+                raise InputError(f"{found.where}: {found.reason}")
+            return Checker(shared_pool(), timeout).table(found)
+    raise InputError(f"{path}: there is no such table")
 
 
 def _context(subject: Any, assume: Iterable[Any], let: Names, fixed: Names = ()) -> Context:

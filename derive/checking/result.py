@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 from derive.display import Displayed
 from derive.language.claim import Claim, Statement
@@ -55,6 +55,13 @@ class Witness(Displayed):
     weights: tuple[Formula, ...] = ()  # of a law's outcomes
     atoms: Mapping[str, tuple[Formula, ...]] = field(default_factory=dict)
     description: str = ""  # of an instance, or of the ratio along a path
+
+    @property
+    def point(self) -> dict[str, Any]:
+        """`at`, in SymPy: the public view."""
+        from derive.algebra.export import for_user  # SymPy is slow to import
+
+        return {name: for_user(value) for name, value in self.at.items()}
 
 
 @dataclass(frozen=True, slots=True)

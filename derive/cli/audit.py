@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from derive.cli import options
-from derive.derivation.paper import papers
-from derive.errors import NoAnswer, unknown
+from derive.derivation.paper import paper_named, papers
+from derive.errors import NoAnswer
 
 if TYPE_CHECKING:
     from derive.checking.workers import Pool
@@ -36,12 +36,9 @@ def audit(paper: str | None, steps: bool, pool: Pool, html: Path | None, as_json
     from derive.report.output import require_writable, write_whole
     from derive.report.progress import progress
 
-    known = papers()
-    if paper is not None and paper not in known:
-        raise unknown("paper", paper, known)
     require_writable(html)
     audits = []
-    for each in [known[paper]] if paper else known.values():
+    for each in papers().values() if paper is None else [paper_named(paper)]:
         entries = list(each.audit())
         results = progress(examine_all(entries, pool), len(entries), each.name)
         audits.append(Audit(each, tuple(results)))

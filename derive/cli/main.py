@@ -68,4 +68,12 @@ def derive() -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console that has no Greek
-    derive()
+    try:
+        derive()
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        sys.exit(
+            f"internal error: {type(error).__name__}: {error}\n"
+            "This is a fault in derive. PYTHONDEVMODE=1 shows where it is."
+        )

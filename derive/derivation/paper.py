@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from derive.errors import unknown
+
 if TYPE_CHECKING:
     from derive.checking.result import Result, Weight
     from derive.language.claim import Claim
@@ -49,3 +51,9 @@ def papers() -> dict[str, Paper]:
     from importlib.metadata import entry_points
 
     return {point.name: point.load() for point in entry_points(group="derive.papers")}
+
+
+def paper_named(name: str) -> Paper:
+    if name not in (known := papers()):
+        raise unknown("paper", name, known)
+    return known[name]

@@ -67,7 +67,8 @@ class Proofs:
             if self.cells.pop(name, None):
                 self._outdate(name)
             raise
-        key = name or f"the cell that ends in '{source.strip().splitlines()[-1].strip()}'"
+        last_line = source.strip().rpartition("\n")[-1].strip()
+        key = name or f"the cell that ends in '{last_line}'"
         before, self.cells[key] = self.cells.get(key), proof
         self.stale.pop(key, None)
         changed = before is not None and before.statement != proof.statement

@@ -48,14 +48,14 @@ def simulate(
     from theorems.gibbs.experiments import simulation, sweeps
 
     if not vary:
-        done = simulation.simulate(model, context, trials, seed, pool)
+        done = simulation.experiment(model, context, trials, seed, pool)
         options.answer(as_json, done.fields, str(done))
         _warn(done, "")
         return
     points, rows = vary.points(sweeps.INTEGERS, [Path(model)]), []
     try:
         for point in points:
-            done = simulation.simulate(model, context.let(point), trials, seed, pool)
+            done = simulation.experiment(model, context.let(point), trials, seed, pool)
             rows.append({point.name: plain(point.body), **done.row})
             _warn(done, f"at {point.name} = {plain(point.body)}, ")
     except KeyboardInterrupt:

@@ -10,7 +10,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from derive.checking.workers import Pool
+from derive import limits
+from derive.checking.workers import Pool, shared_pool
 from derive.errors import InputError, unknown
 from derive.numerics.binomial_interval import binomial_interval
 from derive.numerics.exact import exact
@@ -23,6 +24,7 @@ from theorems.gibbs.experiments.sampler import Counts, Sampler
 from theorems.gibbs.experiments.setups import setup_of
 from theorems.gibbs.experiments.trials import batch_size, batches, sampler_for
 from theorems.gibbs.finite import needle
+from theorems.gibbs.model import Model
 from theorems.gibbs.models import named
 from theorems.gibbs.printed.section_2 import SUSPECTS, on_a_needle
 
@@ -30,7 +32,7 @@ CONFIDENCE = 0.95
 COUNTEREXAMPLE = "counterexample"  # the finite problem that refutes Theorem 2.1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Simulation:
     sampler: Sampler
     counts: Counts
@@ -42,10 +44,14 @@ class Simulation:
         return binomial_interval(self.counts["failures"], self.counts["trials"], CONFIDENCE)
 
     @property
+    def bound(self) -> str:
+        return self.bounds.corrected.value
+
+    @property
     def warning(self) -> str:
         if doubt := self.sampler.doubt(self.counts):
             return f"{doubt}, so no conclusion is drawn"
-        if self.interval[0] > Decimal(self.bounds.corrected.value):
+        if self.interval[0] > Decimal(self.bound):
             return (
                 "THE FAILURE RATE LIES ABOVE THE PROVED BOUND. Unless more trials dispel it, this "
                 "is a fault in the engine, in a cited result, or in a constant that was set"
@@ -63,7 +69,7 @@ class Simulation:
 
         printed, corrected = (
             against(self.bounds.printed.value),
-            against(self.bounds.corrected.value),
+            against(self.bound),
         )
         return f"the rate is {printed} the printed bound and {corrected} the corrected one"
 
@@ -77,7 +83,7 @@ class Simulation:
             "trials": str(trials),
             "failures": str(failures),
             **(seen if self.conclusion else {}),
-            "corrected_bound": self.bounds.corrected.value,
+            "corrected_bound": self.bound,
             "printed_bound": self.bounds.printed.value,
         }
 
@@ -88,7 +94,7 @@ class Simulation:
             "failures": self.counts["failures"],
             "interval": list(map(str, self.interval)),
             "confidence": str(CONFIDENCE),
-            "bound": self.bounds.corrected.value,
+            "bound": self.bound,
             "printed_bound": self.bounds.printed.value,
             "sampler": self.sampler.description,
             "diagnostics": self.sampler.diagnostics(self.counts),
@@ -104,18 +110,30 @@ class Simulation:
             "failures": f"{self.counts['failures']:,} of {self.counts['trials']:,}",
             "rate": f"{low} to {high} (exact {CONFIDENCE:.0%} interval)",
             "printed bound": self.bounds.printed.value,
-            "corrected bound": self.bounds.corrected.value,
+            "corrected bound": self.bound,
             "evidence": self.conclusion,
         }
         return columns_text([(label, said) for label, said in lines.items() if said])
 
+    __repr__ = __str__
 
-def simulate(name: str, context: Context, trials: int, seed: int, pool: Pool) -> Simulation:
+
+def simulate(model: Model | str, trials: int = 2000, seed: int = 0, **values: Any) -> Simulation:
+    """The failure rate of a model, or of one by name, at these values of n, beta and the rest."""
+    if not 1 <= trials <= limits.TRIALS or seed < 0:
+        raise InputError(f"trials must lie between 1 and {limits.TRIALS:,}, and the seed be >= 0")
+    context = Context().let(*(f"{name} = {value}" for name, value in values.items()))
+    return experiment(model, context, trials, seed, shared_pool())
+
+
+def experiment(
+    model: Model | str, context: Context, trials: int, seed: int, pool: Pool
+) -> Simulation:
     """If it is interrupted, it returns the trials that are done."""
-    if name == COUNTEREXAMPLE:
+    if model == COUNTEREXAMPLE:
         sampler, bounds = _counterexample(context)
     else:
-        model = named(name).within(context)
+        model = (named(model) if isinstance(model, str) else model).within(context)
         setup = setup_of(model)
         bounds, sampler = model_bounds(model), sampler_for(setup, trials, seed, pool)
     counts: Counts = Counter()
