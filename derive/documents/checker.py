@@ -57,7 +57,7 @@ class Checker:
 def files_read(path: Path) -> list[Path]:
     """`path` and the files that it brings in."""
     if path.suffix.lower() in MANUSCRIPTS:
-        from derive.documents.sources import files_of
+        from derive.documents.manuscript import files_of
 
         return files_of(path)
     return _claim_file(path, Context()).files

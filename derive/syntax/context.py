@@ -122,7 +122,7 @@ class Context:
         if len(text) > limits.FORMULA_CHARACTERS:
             raise InputError(f"a formula has more than {limits.FORMULA_CHARACTERS:,} characters")
         vocabulary = vocabulary or self.vocabulary
-        if latex := re.fullmatch(r"(\$\$?)([^$]*)\1", text.strip()):
+        if latex := re.fullmatch(r"(?s)(\$\$?)(.*)\1", text.strip()):
             from derive.syntax.latex_reader import read_latex  # its tokeniser is slow to import
 
             read = read_latex(latex[2], vocabulary)

@@ -94,7 +94,7 @@ READERS = {
 
 
 def as_text(data, reader):
-    """A byte above 127 stands for one of the reader's words, so that mutations reach the grammar."""
+    """A byte above 127 stands for one of the reader's words, so mutations reach the grammar."""
     words = WORDS[reader].split(" ")
     return "".join(chr(b) if b < 128 else words[(b - 128) % len(words)] + " " for b in data)
 
