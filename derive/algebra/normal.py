@@ -11,7 +11,15 @@ from math import factorial, floor, gcd, lcm
 
 from flint import fmpz
 
-from derive.algebra.ratios import Generator, Generators, OutOfReach, Polynomial, Ratio, scaled
+from derive.algebra.ratios import (
+    GENERATORS,
+    Generator,
+    Generators,
+    OutOfReach,
+    Polynomial,
+    Ratio,
+    scaled,
+)
 from derive.algebra.rewriting import SPECIAL_VALUES, rewritten
 from derive.language.defined import rational
 from derive.language.formula import (
@@ -72,7 +80,7 @@ class NormalForms(Generators):
     def core(self, ratio: Ratio, strict: bool) -> Polynomial:
         """What is left when factors of known sign are cancelled. If it is at least 0, so is
         `ratio`; if `strict`, the same for above 0."""
-        scale, _, unsigned = self._signed_factors(ratio, strict)
+        scale, _, unsigned = self._signed_factors(ratio, strict, finely=True)
         odd = [(f, 2 - k % 2) for f, k in unsigned if k % 2 or (strict and k > 0)]
         return _rebuilt(scale, odd).top if scale else ratio.top
 
@@ -172,10 +180,10 @@ class NormalForms(Generators):
         return generator.formula if generator else None
 
     def _signed_factors(
-        self, ratio: Ratio, strict: bool = False
+        self, ratio: Ratio, strict: bool = False, finely: bool = False
     ) -> tuple[Fraction, list[tuple[Polynomial, int]], list[tuple[Polynomial, int]]]:
         """`ratio` as a constant, times nonnegative factors, times factors of unknown sign."""
-        scale, factors = ratio.factors()
+        scale, factors = ratio.factors(() if finely else self._strides(ratio))
         signed, unsigned = [], []
         for factor, power in factors:
             if sign := self.sign(Ratio(factor), strict and power > 0):
@@ -184,6 +192,15 @@ class NormalForms(Generators):
             else:
                 unsigned.append((factor, power))
         return scale, signed, unsigned
+
+    def _strides(self, ratio: Ratio) -> list[int]:
+        """So that 1 - x is not split in two just because the generator is sqrt(x)."""
+        strides = [1] * GENERATORS
+        for i in ratio.indices:
+            if self.at[i].kind != "exp" and (parts := self.at[i].grain.denominator) > 1:
+                powers = (int(m[i]) for side in (ratio.top, ratio.bottom) for m in side.monoms())
+                strides[i] = gcd(parts, *powers)
+        return strides
 
     def _log(self, argument: Ratio) -> Ratio:
         scale, signed, unsigned = self._signed_factors(argument)

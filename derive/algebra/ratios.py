@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -114,11 +114,22 @@ class Ratio:
     def indices(self) -> list[int]:
         return sorted({*indices(self.top), *indices(self.bottom)}, reverse=True)
 
-    def factors(self) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
-        """A constant and irreducible factors; those of the denominator have negative powers."""
-        (above, tops), (below, bottoms) = self.top.factor(), self.bottom.factor()
-        powers = [(f, int(k)) for f, k in tops] + [(f, -int(k)) for f, k in bottoms]
-        return fraction(above / below), powers
+    def factors(self, strides: Sequence[int] = ()) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
+        """A constant and irreducible factors; those of the denominator have negative powers.
+
+        If every power of a generator is a multiple of its stride, that power counts as a variable.
+        """
+        scale, found = Fraction(1), []
+        coarse = max(strides, default=1) > 1
+        for side, sign in (self.top, 1), (self.bottom, -1):
+            content, factors = (side.deflate(strides) if coarse else side).factor()
+            scale *= fraction(content) ** sign
+            for factor, power in factors:
+                whole = factor.inflate(strides) if coarse else factor
+                if len(whole) == 1:  # a power of one generator
+                    whole, power = factor, power * whole.total_degree()
+                found.append((whole, sign * int(power)))
+        return scale, found
 
     def pieces(self) -> Iterator[tuple[Fraction, Ratio]]:
         """Coefficients and the simplest ratios of which this one is a combination."""
@@ -188,7 +199,7 @@ class Generators:
         return ratio if top == ratio.top and bottom == ratio.bottom else Ratio(top, bottom)
 
     def expanded(self, polynomial: Polynomial) -> Formula:
-        ordered = sorted(list(terms(polynomial))[::-1], key=lambda term: term[0] < 0)
+        ordered = sorted(terms(polynomial), key=_place)
         return _total((c < 0, self._term(abs(c), monomial)) for c, monomial in ordered)
 
     def written(self, ratio: Ratio) -> Formula:
@@ -196,7 +207,7 @@ class Generators:
         if len(ratio.bottom) > 1:
             return self.expanded(ratio.top) / self.expanded(ratio.bottom)
         ((_, below),) = terms(ratio.bottom)
-        ordered = sorted(list(terms(ratio.top))[::-1], key=lambda term: term[0] < 0)
+        ordered = sorted(terms(ratio.top), key=_place)
         return _total(
             (c < 0, self._term(abs(c), {i: m.get(i, 0) - below.get(i, 0) for i in m | below}))
             for c, m in ordered
@@ -224,6 +235,12 @@ class Generators:
         return top / reduce(mul, below) if below else top
 
 
+def _place(term: tuple[Fraction, Monomial]) -> tuple[bool, int, list[tuple[int, int]]]:
+    """Positive terms come first, and then those of low degree."""
+    scale, monomial = term
+    return scale < 0, sum(monomial.values()), [(-i, -k) for i, k in monomial.items()]
+
+
 def _total(signed: Iterable[tuple[bool, Formula]]) -> Formula:
     total: Formula | None = None
     for negative, term in signed:
@@ -247,6 +264,10 @@ def _raised(base: Formula, power: Fraction) -> Formula:
 def scaled(node: Formula, by: Fraction) -> Formula:
     if by < 0:
         return -scaled(node, -by)
+    if isinstance(node, Call) and node.name == "/" and by != 1:
+        return scaled(node.args[0], Fraction(by.numerator)) / scaled(
+            node.args[1], Fraction(by.denominator)
+        )
     if isinstance(node, Number):
         return Number(node.value * by)
     top = node if by.numerator == 1 else by.numerator * node

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import itemgetter
 
 from derive.algebra.derivative import NotSmooth, derivative
 from derive.algebra.normal import NormalForms
-from derive.algebra.ratios import Polynomial, Ratio, collected, product
+from derive.algebra.ratios import OutOfReach, Polynomial, Ratio, collected, indices, product
 from derive.algebra.zeros import zeros
 from derive.checking.goal import Goal, defined
 from derive.checking.setting import Setting, setting
@@ -87,16 +89,24 @@ class Line:
         bounds = [self.x > low] * (low != -INFINITY) + [self.x < high] * (high != INFINITY)
         return self.rest.assuming(*bounds)
 
+    def limits(self, direction: int) -> list[Formula]:
+        """The bounds in a direction, or infinity if there is none."""
+        return self.ends[direction] or [INFINITY if direction == UP else -INFINITY]
+
+    def reaches(self, f: Formula, at: Formula) -> bool:
+        """Whether `f` is defined where `x` is `at`."""
+        finite = at not in (INFINITY, -INFINITY)
+        return finite and self.rest.defines(substitute(f, {self.x.name: at}))
+
     def value(self, f: Formula, at: Formula, sides: list[int]) -> Formula | None:
         """The limit of `f` as `x` tends to `at` from each of `sides`; `f` must be smooth there.
 
         It is the value, if `f` is defined at that point, for then `f` is continuous.
         """
-        if at not in (INFINITY, -INFINITY):
-            if self.rest.defines(value := substitute(f, {self.x.name: at})):
-                return value
-            if len(sides) != 1 or not self.stops_at(at, -sides[0], strict=True):
-                return None
+        if self.reaches(f, at):
+            return substitute(f, {self.x.name: at})
+        if len(sides) != 1 or not self.stops_at(at, -sides[0], strict=True):
+            return None
         from derive.algebra.asymptotics import limit_at_infinity  # it imports SymPy
 
         s = Symbol(fresh_name("s", free_symbols(f, at) | self.rest.domain.symbols))
@@ -124,20 +134,35 @@ class Line:
         return tuple(dict.fromkeys(g for g in goals if not along.plainly(g.relation)))
 
 
-def shapes(forms: NormalForms, gap: Ratio, name: str, strict: bool) -> Iterator[Formula]:
-    """Functions whose sign gives that of `gap`. First come those whose derivative has lost a term:
-    a logarithm with its coefficient divided out, or an exponential divided by itself."""
-    core = forms.core(gap, strict)
-    found = [
-        Ratio(core, divisor)
-        for divisor in divisors(forms, core, name)
-        if forms.sign(Ratio(divisor), True) > 0
-    ]
-    found += [Ratio(core), gap]
-    yield from dict.fromkeys(forms.written(each) for each in found)
+@lru_cache(maxsize=256)
+def curves(goal: Goal, here: Setting) -> list[tuple[Line, Formula, Formula]]:
+    """A line, a function whose sign gives that of the goal, and its derivative along the line.
+
+    Dividing out the coefficient of a logarithm, or an exponential, lets the derivative lose that
+    term. The simplest derivatives come first.
+    """
+    forms, core = here.core(goal)
+    found = []
+    for name in sorted(free_symbols(forms.expanded(core))):
+        line = Line(here, Symbol(name))
+        positive = (d for d in _divisors(forms, core, name) if forms.sign(Ratio(d), True) > 0)
+        ratios = (*(Ratio(core, d) for d in positive), Ratio(core), forms.of(goal.gap))
+        for f in dict.fromkeys(map(forms.written, ratios)):
+            if slope := line.slope(f):
+                with suppress(OutOfReach):
+                    found.append((_difficulty(forms, slope), line, f, slope))
+    return [each[1:] for each in sorted(found, key=itemgetter(0))]
 
 
-def divisors(forms: NormalForms, core: Polynomial, name: str) -> Iterator[Polynomial]:
+def _difficulty(forms: NormalForms, node: Formula) -> tuple[int, int]:
+    """The number of transcendental parts and of terms, once common factors are gone."""
+    top = forms.of(node).top
+    top = top if top.is_zero() else top / top.term_content()
+    parts = (forms.at[i] for i in indices(top))
+    return sum(part.is_transcendental and bool(free_symbols(part.base)) for part in parts), len(top)
+
+
+def _divisors(forms: NormalForms, core: Polynomial, name: str) -> Iterator[Polynomial]:
     """The coefficients of the transcendental terms in a variable, with their signs made positive
     where they are known."""
     moving = [i for i in forms.involving(name, core) if forms.at[i].is_transcendental]
@@ -146,6 +171,6 @@ def divisors(forms: NormalForms, core: Polynomial, name: str) -> Iterator[Polyno
     for monomial, coefficient in sorted(groups, key=lambda group: -len(group[0].keys() - growing))[
         :3
     ]:
-        if growing or monomial:
+        if growing or monomial or forms.involving(name, coefficient):
             divisor = coefficient * product({i: k for i, k in monomial.items() if i in growing})
             yield divisor * (forms.sign(Ratio(divisor)) or 1)

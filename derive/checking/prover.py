@@ -5,6 +5,7 @@ from copy import copy
 from itertools import tee
 
 from derive.checking.goal import Budget, Goal, Method, OutOfTime, Proof, Reduction
+from derive.checking.lines import curves
 from derive.checking.methods import (
     bisection,
     cases,
@@ -30,7 +31,8 @@ from derive.language.formula import Condition, Formula, Relation, formula
 DEPTH = 7
 
 # In the order tried, each with the least depth at which it is. A reduction by a method of depth 0
-# costs no depth, so it must make its goal simpler; any other costs one.
+# costs no depth, so it must make its goal simpler; any other costs one, and more if it is a
+# late choice of its method.
 METHODS: tuple[tuple[Method, int], ...] = (
     (signs.by_ranges, 0),
     (substitution.by_equation, 0),
@@ -43,9 +45,15 @@ METHODS: tuple[tuple[Method, int], ...] = (
     (on_demand.closed_forms, 1),
     (on_demand.expectation, 1),
     (on_demand.extrema, 1),
+    (on_demand.factorials, 1),
     (on_demand.comparison, 1),
+    (monotone.from_limit, 1),
+    (on_demand.induction, 1),
+    (on_demand.integral_test, 1),
     (bisection.by_bisection(boxes=200), 1),
-    (monotone.from_anchor, 1),
+    (bisection.by_bisection(boxes=4000), 2),
+    (signs.term_by_term, 1),
+    (monotone.from_point, 1),
     (taylor.by_taylor_forms, 1),
     (rearranging.by_logarithms, 1),
     (rearranging.by_discriminant, 1),
@@ -57,12 +65,9 @@ METHODS: tuple[tuple[Method, int], ...] = (
     (rearranging.by_squaring, 1),
     (rearranging.by_two_inequalities, 1),
     (rearranging.by_contraposition, 1),
-    (on_demand.induction, 1),
-    (on_demand.factorials, 1),
-    (on_demand.integral_test, 1),
     (polynomial.by_z3(rounds=30, effort=12), 2),
     (convexity.at_critical_points, 2),
-    (bisection.by_bisection(boxes=20_000), 3),
+    (bisection.by_bisection(boxes=50_000), 3),
 )
 
 
@@ -96,7 +101,7 @@ def needed_conditions(
 
 def forget() -> None:
     """Start afresh, so that the next proof does not depend on those before it."""
-    for cached in (setting, setting_of, solver.context):
+    for cached in (setting, setting_of, curves, solver.context):
         cached.cache_clear()
 
 
@@ -122,8 +127,11 @@ class Search:
         self._open.add(goal)
         try:
             for method, least in self._methods:
-                for reduction in self._reduce(goal, method) if least <= depth else ():
-                    if proof := self._complete(goal, reduction, depth - bool(least)):
+                for rank, reduction in enumerate(
+                    self._reduce(goal, method) if least <= depth else ()
+                ):
+                    left = max(0, depth - 1 - rank // 2) if least else depth
+                    if proof := self._complete(goal, reduction, left):
                         self._proofs[goal] = proof
                         return proof
         finally:
@@ -134,12 +142,11 @@ class Search:
     def _reduce(self, goal: Goal, method: Method) -> Iterator[Reduction]:
         self.budget.check()
         if (goal, method) not in self._reductions:
-            self._reductions[goal, method] = tee(method(goal, self), 1)[0]
+            hopeful = (r for r in method(goal, self) if not any(map(is_hopeless, r.goals)))
+            self._reductions[goal, method] = tee(hopeful, 1)[0]
         return copy(self._reductions[goal, method])
 
     def _complete(self, goal: Goal, reduction: Reduction, depth: int) -> Proof | None:
-        if any(map(is_hopeless, reduction.goals)):
-            return None
         steps = list(reduction.because)
         for smaller in reduction.goals:
             if not (proof := self.prove(smaller, depth)):

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache, wraps
+from typing import TypeAlias
 
 from derive.algebra.normal import NormalForms, simplified
 from derive.algebra.ranges import Ranges
-from derive.algebra.ratios import OutOfReach
+from derive.algebra.ratios import OutOfReach, Polynomial
 from derive.checking.goal import Budget, Goal, Method, OutOfTime, Prover, Reduction
 from derive.checking.samples import Samples
 from derive.checking.smt.problem import Problem
@@ -35,6 +36,7 @@ class Setting:
         self.hypotheses, self.integers = hypotheses, integers
         self.ranges = Ranges(hypotheses, integers)
         self._known: dict[Relation, bool] = {}
+        self._forms: dict[tuple[Formula, ...], NormalForms] = {}
 
     @cached_property
     def samples(self) -> Samples:
@@ -51,7 +53,14 @@ class Setting:
         return Goal(relation, self.domain.assuming(*more))
 
     def forms(self, *nodes: Formula) -> NormalForms:
-        return NormalForms(nodes, self.known)
+        if nodes not in self._forms:
+            self._forms[nodes] = NormalForms(nodes, self.known)
+        return self._forms[nodes]
+
+    def core(self, goal: Goal) -> tuple[NormalForms, Polynomial]:
+        """The gap of an inequality as a polynomial, less its factors of known sign."""
+        forms = self.forms(goal.gap)
+        return forms, forms.core(forms.of(goal.gap), goal.is_strict)
 
     def simplified(self, node: Formula) -> Formula:
         return simplified(node, self.known)
@@ -95,6 +104,9 @@ class Setting:
 setting = lru_cache(maxsize=1024)(Setting)
 
 
+RealMethod: TypeAlias = Callable[[Goal, Setting, Prover], Iterable[Reduction]]
+
+
 @lru_cache(maxsize=4096)
 def setting_of(goal: Goal) -> Setting | None:
     """None unless the goal is about real numbers alone, with no operator that binds a variable."""
@@ -110,7 +122,7 @@ def is_elementary(*nodes: Formula | Relation) -> bool:
     return not any(isinstance(part, OPAQUE) or part == INFINITY for part in walk(*nodes))
 
 
-def over_reals(method: Callable[[Goal, Setting, Prover], Iterable[Reduction]]) -> Method:
+def over_reals(method: RealMethod) -> Method:
     """A method that sees only the goals that have a setting, and declines those too large."""
 
     @wraps(method)
@@ -120,6 +132,12 @@ def over_reals(method: Callable[[Goal, Setting, Prover], Iterable[Reduction]]) -
                 yield from method(goal, here, prover)
 
     return guarded
+
+
+def of_inequalities(method: RealMethod) -> Method:
+    """The same, for a method that sees only <, <=, > and >=."""
+    guarded = over_reals(method)
+    return wraps(method)(lambda goal, prover: guarded(goal, prover) if goal.is_inequality else ())
 
 
 def is_hopeless(goal: Goal) -> bool:

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.lines import DOWN, UP, Line, shapes
-from derive.checking.setting import Setting, over_reals
-from derive.language.formula import INFINITY, Formula, Symbol, equal
-from derive.language.traversal import free_symbols
+from derive.checking.lines import DOWN, UP, Line, curves
+from derive.checking.setting import Setting, of_inequalities
+from derive.language.formula import INFINITY, Formula, equal
 from derive.syntax.plain import plain
 
 
-@over_reals
+@of_inequalities
 def by_concavity(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
-    for line, f, slope, low, high in _intervals(goal, here, prover):
+    for line, f, slope in curves(goal, here):
+        prover.budget.check()
+        low, high = line.limits(DOWN)[-1], line.limits(UP)[-1]
         curvature = line.slope(slope)
         if (
             low != -INFINITY
@@ -30,9 +31,11 @@ def by_concavity(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reductio
                     yield Reduction("convexity", text, goals)
 
 
-@over_reals
+@of_inequalities
 def at_critical_points(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
-    for line, f, slope, low, high in _intervals(goal, here, prover):
+    for line, f, slope in curves(goal, here):
+        prover.budget.check()
+        low, high = line.limits(DOWN)[-1], line.limits(UP)[-1]
         turns = here.samples.contradict(slope >= 0) and here.samples.contradict(slope <= 0)
         if not turns or (ends := _at_ends(goal, line, f, low, high, True)) is None:
             continue
@@ -50,28 +53,6 @@ def at_critical_points(goal: Goal, here: Setting, prover: Prover) -> Iterator[Re
             yield Reduction(
                 "critical points", text + "as each critical point is a maximum", (*goals, *peaks)
             )
-
-
-def _intervals(
-    goal: Goal, here: Setting, prover: Prover
-) -> Iterator[tuple[Line, Formula, Formula, Formula, Formula]]:
-    """A line, a function with the sign of the goal, its derivative, and two ends."""
-    if not goal.is_inequality:
-        return
-    forms = here.forms(goal.gap)
-    gap = forms.of(goal.gap)
-    for name in sorted(free_symbols(forms.written(gap))):
-        line = Line(here, Symbol(name))
-        for f in shapes(forms, gap, name, goal.is_strict):
-            prover.budget.check()
-            if slope := line.slope(f):
-                yield (
-                    line,
-                    f,
-                    slope,
-                    (line.ends[DOWN] or [-INFINITY])[-1],
-                    (line.ends[UP] or [INFINITY])[-1],
-                )
 
 
 def _at_ends(

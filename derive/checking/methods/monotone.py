@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from derive.algebra.zeros import zeros
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.lines import DOWN, UP, Line, beyond, shapes
-from derive.checking.setting import Setting, over_reals
+from derive.checking.lines import DOWN, UP, Line, beyond, curves
+from derive.checking.setting import Setting, of_inequalities, over_reals
 from derive.language.formula import INFINITY, Formula, Symbol, equal, formula, unequal
 from derive.language.traversal import free_symbols, substitute
 from derive.syntax.plain import plain
@@ -16,24 +16,23 @@ from derive.syntax.plain import plain
 _ZERO = formula(0)
 
 
-@over_reals
-def from_anchor(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
-    if not goal.is_inequality:
-        return
-    forms = here.forms(goal.gap)
-    gap = forms.of(goal.gap)
-    lines = [Line(here, Symbol(name)) for name in sorted(free_symbols(forms.written(gap)))]
-    for by_limit in (False, True):
-        for line in lines:
-            for f in shapes(forms, gap, line.x.name, goal.is_strict):
-                prover.budget.check()
-                if slope := line.slope(f):
-                    for anchor in _anchors(line, f, slope):
-                        is_limit = anchor in (INFINITY, -INFINITY) or not line.rest.defines(
-                            substitute(f, {line.x.name: anchor})
-                        )
-                        if is_limit == by_limit:
-                            yield from _anchored(goal, line, f, slope, anchor)
+@of_inequalities
+def from_point(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    for line, f, slope in curves(goal, here):
+        for anchor in _anchors(line, f, slope):
+            prover.budget.check()
+            if line.reaches(f, anchor):
+                yield from _anchored(goal, line, f, slope, anchor)
+
+
+@of_inequalities
+def from_limit(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    """Apart from `from_point`, because a limit is slow to find."""
+    for line, f, slope in curves(goal, here):
+        for anchor in _anchors(line, f, slope):
+            prover.budget.check()
+            if not line.reaches(f, anchor):
+                yield from _anchored(goal, line, f, slope, anchor)
 
 
 @over_reals
@@ -58,17 +57,16 @@ def by_constancy(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reductio
 def _anchors(line: Line, f: Formula, slope: Formula) -> Iterator[Formula]:
     """Those that the samples do not rule out."""
     here, x = line.here, line.x
-    if not here.samples.contradict(slope >= 0):
-        yield from line.ends[DOWN] or [-INFINITY]
-    elif not here.samples.contradict(slope <= 0):
-        yield from line.ends[UP] or [INFINITY]
-    else:
-        forms = here.forms(slope)
-        others = map(Symbol, sorted(free_symbols(f) - {x.name}))
-        guesses = (_ZERO, formula(1), *others, *zeros(forms, forms.of(slope).top, x.name))
-        for guess in dict.fromkeys(guesses):
-            if not here.samples.contradict(slope * (x - guess) >= 0) and line.rest.defines(guess):
-                yield guess
+    rises, falls = (not here.samples.contradict(each) for each in (slope >= 0, slope <= 0))
+    if rises or falls:
+        yield from line.limits(DOWN if rises else UP)
+    forms = here.forms(slope)
+    guesses = zeros(forms, forms.core(forms.of(slope), strict=False), x.name)
+    if not rises and not falls:
+        guesses += (_ZERO, formula(1), *map(Symbol, sorted(free_symbols(f) - {x.name})))
+    for guess in dict.fromkeys(guesses):
+        if not here.samples.contradict(slope * (x - guess) >= 0) and line.rest.defines(guess):
+            yield guess
 
 
 def _anchored(

@@ -1,10 +1,11 @@
 """Equivalent or stronger forms of a goal: logarithms, squares, discriminants, contrapositives."""
 
 from collections.abc import Iterator
+from math import lcm
 
-from derive.algebra.ratios import Ratio, collected, constant, indices, product
+from derive.algebra.ratios import Generator, Ratio, collected, constant, indices, product
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.setting import Setting, over_reals
+from derive.checking.setting import Setting, of_inequalities, over_reals
 from derive.language.claim import Domain
 from derive.language.formula import Call, Relation, log
 from derive.language.traversal import free_symbols, walk
@@ -22,13 +23,10 @@ def by_two_inequalities(goal: Goal, here: Setting, prover: Prover) -> Iterator[R
             yield Reduction("inequalities", "One side is the larger", (here.goal(strict),))
 
 
-@over_reals
+@of_inequalities
 def by_logarithms(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
     """Where a product with exponentials or gamma functions stands against another."""
-    if not goal.is_inequality:
-        return
-    forms = here.forms(goal.gap)
-    core = forms.core(forms.of(goal.gap), goal.is_strict)
+    forms, core = here.core(goal)
     kinds = {i: forms.at[i] for i in indices(core)}
     growing = [i for i, g in kinds.items() if g.kind in ("exp", "gamma") and free_symbols(g.base)]
     groups = collected(core, growing)
@@ -40,33 +38,33 @@ def by_logarithms(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reducti
                 yield Reduction("logarithms", "Take logarithms", (here.goal(goal.signed(gap)),))
 
 
-@over_reals
+@of_inequalities
 def by_squaring(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
     """With one root alone on its side: the larger side is nonnegative and has the larger power."""
-    if not goal.is_inequality:
-        return
-    forms = here.forms(goal.gap)
-    core = forms.core(forms.of(goal.gap), goal.is_strict)
-    for i in reversed(indices(core)):
-        root = forms.at[i]
-        groups = collected(core, [i])
-        if root.degree and root.kind != "sin" and free_symbols(root.base) and len(groups) == 2:
+    forms, core = here.core(goal)
+    roots = [i for i in reversed(indices(core)) if _is_root(forms.at[i])]
+    for by in (roots, *([i] for i in roots)):
+        if len(groups := collected(core, by)) == 2:
+            power = lcm(*(forms.at[i].degree for i in by))
             parts = [Ratio(product(monomial) * coefficient) for monomial, coefficient in groups]
             for large, small in parts, parts[::-1]:
-                if not here.samples.contradict(positive := forms.written(large) >= 0):
-                    gap = forms.reduced(large**root.degree - (-small) ** root.degree)
-                    goals = here.goal(positive), here.goal(goal.signed(forms.written(gap)))
-                    text = f"Isolate {plain(root.formula)}, and raise to the power {root.degree}"
-                    yield Reduction("powers", text, goals)
+                gap = forms.written(forms.reduced(large**power - (-small) ** power))
+                goals = here.goal(forms.written(large) >= 0), here.goal(goal.signed(gap))
+                text = (
+                    f"Put {plain(forms.written(large))} on one side, and raise to the power {power}"
+                )
+                yield Reduction("powers", text, goals)
             return
 
 
-@over_reals
+def _is_root(generator: Generator) -> bool:
+    is_radical = generator.grain != 1 or generator.kind == "abs"
+    return is_radical and bool(generator.degree and free_symbols(generator.base))
+
+
+@of_inequalities
 def by_discriminant(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
-    if not goal.is_inequality:
-        return
-    forms = here.forms(goal.gap)
-    core = forms.core(forms.of(goal.gap), goal.is_strict)
+    forms, core = here.core(goal)
     for i in indices(core):
         by_power = {sum(monomial.values()): c for monomial, c in collected(core, [i])}
         if max(by_power) == 2 and len(indices(core)) > 2:

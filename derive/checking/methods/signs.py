@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
+from derive.algebra.ratios import collected, indices
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
-from derive.checking.setting import Setting, over_reals
+from derive.checking.setting import Setting, of_inequalities, over_reals
 from derive.language.formula import Relation, equal, formula
+from derive.language.traversal import free_symbols
+from derive.syntax.plain import plain
 
 
 @over_reals
@@ -33,3 +36,18 @@ def by_normal_form(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduct
             parts = Step("By the signs and ranges of its parts", signed)
             yield Reduction("signs", "Take the difference of the sides", because=(same, parts))
             return
+
+
+@of_inequalities
+def term_by_term(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    """A combination of positive exponentials or roots, whose coefficients each have the sign."""
+    forms, core = here.core(goal)
+    curved = (i for i in indices(core) if forms.at[i].kind and free_symbols(forms.at[i].base))
+    positive = [i for i in curved if here.plainly(forms.at[i].formula > 0)]
+    exponentials = [i for i in positive if forms.at[i].kind == "exp"]
+    for by in exponentials, positive:
+        coefficients = [forms.expanded(each) for _, each in collected(core, by)]
+        if len(coefficients) > 1:
+            goals = tuple(here.goal(goal.signed(each)) for each in coefficients)
+            names = ", ".join(plain(forms.at[i].formula) for i in by)
+            yield Reduction("signs", f"Collect the powers of {names}, which are positive", goals)

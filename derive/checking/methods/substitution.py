@@ -58,8 +58,8 @@ def by_scaling(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]
 
 def _size(goal: Goal, here: Setting) -> tuple[int, int]:
     """How many symbols the functions hold, and how many the goal does, once factors are gone."""
-    forms = here.forms(goal.gap)
-    generators = [forms.at[i] for i in indices(forms.core(forms.of(goal.gap), goal.is_strict))]
+    forms, core = here.core(goal)
+    generators = [forms.at[i] for i in indices(core)]
     inside = free_symbols(*(each.base for each in generators if each.kind))
     return len(inside), len(free_symbols(*(each.base for each in generators)))
 

@@ -19,7 +19,7 @@ from derive.checking.boxes import Program
 from derive.checking.goal import Budget, Goal, Prover, Reduction
 from derive.checking.lines import DOWN, UP, Line, beyond
 from derive.checking.methods.bisection import has_sign, middle
-from derive.checking.setting import Setting, over_reals
+from derive.checking.setting import Setting, of_inequalities
 from derive.checking.smt.facts import rounded
 from derive.language.formula import Formula, Symbol, formula, unequal
 from derive.language.traversal import free_symbols, substitute
@@ -42,12 +42,10 @@ class _Contact:
     wanted: int
 
 
-@over_reals
+@of_inequalities
 def by_taylor_forms(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
-    if not goal.is_inequality:
-        return
-    forms = here.forms(goal.gap)
-    f = forms.expanded(core := forms.core(forms.of(goal.gap), goal.is_strict))
+    forms, core = here.core(goal)
+    f = forms.expanded(core)
     if len(names := free_symbols(f)) != 1:
         return
     line = Line(here, Symbol(min(names)))

@@ -73,6 +73,9 @@ class Problem:
         self._gaps = [self.forms.of(r.left - r.right) for r in relations]
         for relation in relations:
             self._tell((relation,))
+            if is_integer(relation.left - relation.right, integers):
+                self._tell(_apart(relation.left, relation.right))
+                self._tell(_apart(relation.right, relation.left))
         for node in circular:
             self._declare(self.forms.of(node).indices)
 
@@ -94,9 +97,10 @@ class Problem:
         return False
 
     def _solved(self, budget: Budget, effort: int) -> dict[int, fmpq] | str:
-        whole = (self.forms.of(t) for t in self._terms if is_integer(t, self._integers))
-        integral = [f"(is_int {_text(each.top)})" for each in whole if each.bottom.is_one()]
-        return solve(self._declared, list(self._clauses), integral, budget, effort)
+        bases = (self.forms.at[i].base for i in self._declared)
+        forms = (self._form(base) for base in bases if is_integer(base, self._integers))
+        whole = [_text(f.top) for f in forms if f and f.value is None and f.bottom.is_one()]
+        return solve(self._declared, list(self._clauses), whole, budget, effort)
 
     @property
     def point(self) -> dict[str, Fraction] | None:
@@ -212,6 +216,10 @@ class Problem:
             return
         self._declare(indices(zero))
         self._assert(f"(= {_text(zero)} 0.0)")
+
+
+def _apart(m: Formula, n: Formula) -> Fact:
+    return m > n, m >= n + 1
 
 
 def _has_variable_power(term: Call) -> bool:

@@ -12,29 +12,31 @@ UNSATISFIABLE, UNKNOWN = "unsatisfiable", "unknown"
 _WORK = 30_000  # z3's own unit, for each unit of effort
 _LOAD = 4  # z3's clock is a wall clock, and only a backstop for steps that count no work
 _DIGITS = 30
+_NLSAT, _SHUFFLED = "qfnra-nlsat", {"shuffle_vars": True, "reorder": False}
 
 
 def solve(
-    variables: list[int], clauses: list[str], integral: list[str], budget: Budget, effort: int
+    variables: list[int], clauses: list[str], whole: list[str], budget: Budget, effort: int
 ) -> dict[int, fmpq] | str:
-    """A value for each variable, or why there is none. `integral` are clauses on integers."""
+    """A value for each variable, or why there is none. The terms `whole` are integers."""
     import z3  # slow to import, and many claims need only signs
 
-    attempts: list[tuple[str, dict[str, int | bool]]] = [("qfnra-nlsat", {})]
+    attempts: list[tuple[str, dict[str, int]]] = [("smt", {})] * bool(whole) + [(_NLSAT, {})]
     if effort > 1:
-        attempts += [("smt", {})]
-        attempts += [
-            ("qfnra-nlsat", {"shuffle_vars": True, "reorder": False, "seed": s})
-            for s in range(effort // 4)
-        ]
-    declarations = "".join(f"(declare-const g{i} Real)" for i in variables)
+        attempts += [("smt", {})] * (not whole)
+        attempts += [(_NLSAT, {**_SHUFFLED, "seed": seed}) for seed in range(effort // 4)]
+    text = "".join(f"(declare-const g{i} Real)" for i in variables)
+    text += "".join(f"(assert {each})" for each in clauses)
+    integral = "".join(
+        f"(declare-const k{i} Int)(assert (= (to_real k{i}) {term}))"
+        for i, term in enumerate(whole)
+    )
     for name, options in attempts:
         budget.check()
         solver = z3.With(z3.Tactic(name, context()), ctx=context(), **options).solver()
         seconds = min(budget.left, _LOAD * effort / 10)
         solver.set(rlimit=_WORK * effort, timeout=int(1000 * seconds) + 1)
-        asserted = clauses + integral if name == "smt" else clauses
-        solver.from_string(declarations + "".join(f"(assert {each})" for each in asserted))
+        solver.from_string(text + integral if name == "smt" else text)
         answer = solver.check()
         if answer == z3.unsat:
             return UNSATISFIABLE
