@@ -9,11 +9,12 @@ from sympy import Expr
 from derive.algebra import proposals
 from derive.algebra.derivative import derivative
 from derive.algebra.terms import coefficients, summands
-from derive.algebra.translate import from_sympy
+from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus import kernels
 from derive.checking.calculus.kinks import kinks, resolved
 from derive.checking.calculus.limits import limit
 from derive.checking.calculus.scope import Scope, between, is_infinite
+from derive.checking.folding import ZERO, fold
 from derive.checking.result import Step
 from derive.language.formula import (
     INFINITY,
@@ -24,6 +25,7 @@ from derive.language.formula import (
     Symbol,
     equal,
     formula,
+    log,
 )
 from derive.language.traversal import substitute
 
@@ -71,8 +73,10 @@ def _in_pieces(
 ) -> Formula | None:
     inside = scope.given(*between(x, low, high, strictly=True))
     f = resolved(f, x, inside.aside())
-    if not kinks(f, x) and inside.defined(f):
-        if value := _by_kernels(f, x, low, high, scope) or _by_ends(f, x, low, high, scope):
+    for way in (
+        (_by_kernels, _by_logarithm, _by_ends) if not kinks(f, x) and inside.defined(f) else ()
+    ):
+        if value := way(f, x, low, high, scope):
             return value
     for point in _split_points(f, x, low, high, scope) if splits else ():
         if in_order(low, point, scope) and in_order(point, high, scope):
@@ -135,6 +139,25 @@ def _by_kernels(
             scope.steps.append(Step(text, equal(Ranged("Integral", f, x.name, low, high), value)))
             return value
     return None
+
+
+def _by_logarithm(
+    f: Formula, x: Symbol, low: Formula, high: Formula, scope: Scope
+) -> Formula | None:
+    """A kernel in the variable log(x)."""
+    inside = scope.given(*between(x, low, high, strictly=True))
+    t, body = inside.symbol(x.name), sympy.expand_log(inside.to_sympy(f))
+    if not body.has(sympy.log(t)) or is_infinite(low) or not (low == ZERO or scope.holds(low > 0)):
+        return None
+    if not (is_infinite(high) or scope.holds(high > 0)):
+        return None
+    u = scope.fresh("u", f, x, low, high)
+    moved = from_sympy(sympy.expand_power_base((body * t).subs(t, sympy.exp(to_sympy(u)))))
+    ends = (
+        -INFINITY if low == ZERO else fold(log(low)),
+        high if is_infinite(high) else fold(log(high)),
+    )
+    return _by_kernels(moved, u, *ends, scope)
 
 
 def _by_ends(f: Formula, x: Symbol, low: Formula, high: Formula, scope: Scope) -> Formula | None:

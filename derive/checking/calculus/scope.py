@@ -10,6 +10,7 @@ import sympy
 from derive.algebra.translate import to_sympy
 from derive.checking.goal import Goal, Prover
 from derive.checking.result import Step
+from derive.checking.setting import Setting, is_elementary, setting
 from derive.language.claim import Domain, Membership, Statement
 from derive.language.defined import is_integer, side_conditions
 from derive.language.formula import (
@@ -54,8 +55,10 @@ class Scope:
     def of(goal: Goal, prover: Prover) -> Scope:
         """Without the assumptions on operators, or each side question would lead back to them."""
         random = goal.domain.random | goal.domain.law_of.keys()
-        plain = (r for r in goal.hypotheses if not has_operator(r) and not free_symbols(r) & random)
-        return Scope(replace(goal.domain, relations=tuple(plain)), prover)
+        plain = [r for r in goal.hypotheses if not has_operator(r) and not free_symbols(r) & random]
+        assumed = tuple(each for each in plain if each in goal.domain.relations)
+        scope = Scope(replace(goal.domain, relations=assumed), prover)
+        return scope.given(*(each for each in plain if not scope.plainly(each)))
 
     def given(self, *statements: Statement) -> Scope:
         return replace(self, domain=self.domain.assuming(*statements))
@@ -71,15 +74,29 @@ class Scope:
         return self.given(Membership(k.name, "Integers"), *between(k, low, high))
 
     def holds(self, *relations: Relation, depth: int = 0) -> bool:
-        real = replace(self.domain, random=frozenset(), laws=())
         for relation in relations:
             if relation in self.domain.relations:
                 continue
-            if not (proof := self.prover.prove(Goal(relation, real), depth)):
+            if not (proof := self.prover.prove(Goal(relation, self._real), depth)):
                 return False
             if free_symbols(relation) and proof.step not in self.steps:
                 self.steps.append(proof.step)
         return True
+
+    def plainly(self, relation: Relation) -> bool:
+        """Whether the ranges of its parts show it: a quick question, for what is only a help."""
+        return not has_operator(relation) and self._setting.plainly(relation)
+
+    def simplified(self, node: Formula) -> Formula:
+        return node if has_operator(node) else self._setting.simplified(node)
+
+    @property
+    def _setting(self) -> Setting:
+        return setting(tuple(filter(is_elementary, self.domain.relations)), self.domain.integers)
+
+    @property
+    def _real(self) -> Domain:
+        return replace(self.domain, random=frozenset(), laws=())
 
     def defined(self, node: Formula) -> bool:
         return self.aside().holds(*side_conditions(node, on=self.domain))
@@ -119,9 +136,9 @@ class Scope:
     def symbol(self, name: str) -> sympy.Symbol:
         known = {"integer": True} if name in self.domain.integers else {}
         if name in self.domain.symbols:
-            if self.aside().holds(Symbol(name) > 0):
+            if self.plainly(Symbol(name) > 0):
                 known["positive"] = True
-            elif self.aside().holds(Symbol(name) >= 0):
+            elif self.plainly(Symbol(name) >= 0):
                 known["nonnegative"] = True
         return sympy.Symbol(name, real=True, **known)
 

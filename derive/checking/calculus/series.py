@@ -89,7 +89,9 @@ def standard_series(summand: Expr, j: sympy.Symbol, last: Expr, scope: Scope) ->
     if (value := _zeta(term, gammas, last)) is not None:
         return value
     z = sympy.Dummy(real=True)
-    function = (_infinite if last.is_infinite else _finite)(term, gammas, z, last, scope)
+    function = (
+        _infinite(term, gammas, z, scope) if last.is_infinite else _finite(term, gammas, z, last)
+    )
     if function is None:
         return None
     value = S.Zero
@@ -112,24 +114,17 @@ def _zeta(term: _Term, gammas: Gammas, last: Expr) -> Expr | None:
     return None
 
 
-def _finite(term: _Term, gammas: Gammas, z: Expr, last: Expr, scope: Scope) -> Expr | None:
+def _finite(term: _Term, gammas: Gammas, z: Expr, last: Expr) -> Expr | None:
     """The binomial theorem, which may lack its first terms."""
     match sorted(gammas.items(), key=lambda each: -each[0][0]):
         case [((1, c), -1), ((-1, d), -1)] if sympy.expand(d - last) == 1:
             n, y = last + c - 1, term.falling
             whole = (z + y) ** n / sympy.factorial(n)
-            return _shifted(
-                whole,
-                lambda i: y ** (n - i) / (gamma(i + 1) * gamma(n - i + 1)),
-                c,
-                z,
-                term,
-                scope,
-            )
+            return _shifted(whole, lambda i: y ** (n - i) / (gamma(i + 1) * gamma(n - i + 1)), c, z)
     return None
 
 
-def _infinite(term: _Term, gammas: Gammas, z: Expr, last: Expr, scope: Scope) -> Expr | None:
+def _infinite(term: _Term, gammas: Gammas, z: Expr, scope: Scope) -> Expr | None:
     ratio = from_sympy(term.rising)
 
     def converges() -> bool:
@@ -139,29 +134,26 @@ def _infinite(term: _Term, gammas: Gammas, z: Expr, last: Expr, scope: Scope) ->
         case [] if converges():
             return 1 / (1 - z)
         case [((1, c), -1)]:
-            return _shifted(sympy.exp(z), lambda i: 1 / gamma(i + 1), c, z, term, scope)
+            return _shifted(sympy.exp(z), lambda i: 1 / gamma(i + 1), c, z)
         case [((2, 1), -1)] if not term.degree:
             if scope.holds(ratio >= 0):
                 return sympy.cosh(sympy.sqrt(z))
             return sympy.cos(sympy.sqrt(-z)) if scope.holds(ratio <= 0) else None
         case [((1, a), 1), ((1, c), -1)] if c - a == 1 and a.is_Integer:
             if converges() or (term.rising == -1 and not term.degree):
-                return _shifted(
-                    -sympy.log(1 - z), lambda i: S.One / i if i else 0, c, z, term, scope
-                )
+                return _shifted(-sympy.log(1 - z), lambda i: S.One / i if i else 0, c, z)
         case [((1, a), 1), ((1, c), -1)] if converges() and scope.holds(from_sympy(a - c) > -1):
             r = a - c + 1
             whole = gamma(r) / (1 - z) ** r
-            return _shifted(whole, lambda i: gamma(r + i) / gamma(i + 1), c, z, term, scope)
+            return _shifted(whole, lambda i: gamma(r + i) / gamma(i + 1), c, z)
     return None
 
 
-def _shifted(
-    whole: Expr, coefficient: Callable[[int], Expr], c: Expr, z: Expr, term: _Term, scope: Scope
-) -> Expr | None:
-    """The power series `whole` without its first c - 1 terms, divided by z**(c - 1)."""
+def _shifted(whole: Expr, coefficient: Callable[[int], Expr], c: Expr, z: Expr) -> Expr | None:
+    """The power series `whole` without its first c - 1 terms, divided by z**(c - 1).
+
+    At z = 0 the closed form is undefined, and so refused, unless that power cancels.
+    """
     if c not in range(1, _LONGEST_SHIFT):
-        return None
-    if c > 1 and not scope.holds(unequal(from_sympy(term.rising), 0)):
         return None
     return (whole - sum(coefficient(i) * z**i for i in range(c - 1))) / z ** (c - 1)

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import reduce
-from itertools import combinations, combinations_with_replacement
-from math import lcm
+from itertools import combinations, combinations_with_replacement, permutations
 from operator import mul
 
 import sympy
@@ -12,7 +11,7 @@ from sympy import Expr
 from derive.algebra.translate import Abs, from_sympy
 from derive.checking.folding import fold
 from derive.checking.laws.problem import Fact, Problem
-from derive.language.formula import Relation, Sign, formula
+from derive.language.formula import Formula
 
 _SIGN = "the expectation of a function of known sign"
 _HIGHEST_POWER = 12
@@ -31,6 +30,9 @@ def linear_facts(problem: Problem) -> Iterator[Fact]:
             yield problem.mean_is(1 - f, ">=", "a probability is at most 1")
         if isinstance(f, Abs) and moments.knows(f.args[0]):
             yield from (problem.mean_is(f + s * f.args[0], ">=", _SIGN) for s in (1, -1))
+    for f, g in permutations((f for f in moments.named if isinstance(f, Abs)), 2):
+        if not (apart := sympy.expand(f.args[0] - g.args[0])).has(*moments.variables):
+            yield problem.mean_is(g + Abs(apart) - f, ">=", "the triangle inequality")
 
 
 def _is_linear(f: Expr, problem: Problem) -> bool:
@@ -38,15 +40,11 @@ def _is_linear(f: Expr, problem: Problem) -> bool:
 
 
 def _sign_of(f: Expr, problem: Problem) -> Iterator[Fact]:
-    signs: tuple[Sign, ...] = (">", ">=")
-    for sign in signs:
-        scope = problem.scope(problem.outcomes)
-        evident = f.is_positive or (
-            sign == ">=" and (f.is_nonnegative or f in problem.moments.events)
-        )
-        if evident or scope.holds(Relation(from_sympy(f), sign, formula(0))):
-            yield problem.mean_is(f, sign, _SIGN, *scope.steps)
-            return
+    scope, g = problem.scope(problem.outcomes), from_sympy(f)
+    if scope.plainly(g > 0):
+        yield problem.mean_is(f, ">", _SIGN)
+    elif f in problem.moments.events or scope.plainly(g >= 0) or scope.holds(g >= 0):
+        yield problem.mean_is(f, ">=", _SIGN, *scope.steps)
 
 
 def product_facts(problem: Problem) -> Iterator[Fact]:
@@ -58,9 +56,9 @@ def product_facts(problem: Problem) -> Iterator[Fact]:
             factors += [event, 1 - event]
             yield problem.mean_is(event * g, ">=", "on the event")
             yield problem.mean_is((event - 1) * g, ">=", "off the event")
-    factors += [f for f in moments.named if f.is_nonnegative]
+    factors += [f for f in moments.named if f.is_extended_nonnegative]
     for f, g in combinations(dict.fromkeys(factors), 2):
-        if not (f.is_nonnegative and g.is_nonnegative) and moments.knows(f * g):
+        if not (f.is_extended_nonnegative and g.is_extended_nonnegative) and moments.knows(f * g):
             yield problem.mean_is(f * g, ">=", _SIGN)
 
 
@@ -80,8 +78,8 @@ def covariance_facts(problem: Problem) -> Iterator[Fact]:
             yield Fact(from_sympy(covariance(f, g)) ** 2 <= bound, "Cauchy-Schwarz")
 
 
-def hoelder_facts(problem: Problem) -> Iterator[Fact]:
-    """|E[f]| <= E[g]**s * E[h]**t where |f| = g**s * h**t and s + t <= 1."""
+def hoelder_facts(problem: Problem) -> Iterator[tuple[Fact, Fact]]:
+    """|E[f]| <= E[g]**s * E[h]**t if |f| = g**s * h**t and s + t <= 1, with and without roots."""
     moments = problem.moments
     shapes = {
         f: _powers(f, problem) for f in map(_monic(problem), [*moments.written, *moments.named])
@@ -93,15 +91,20 @@ def hoelder_facts(problem: Problem) -> Iterator[Fact]:
         for bounds in (*combinations(others, 1), *combinations(others, 2)):
             problem.prover.budget.check()
             if weights := _weights(shapes[f], [shapes[g] for g in bounds], problem):
-                power = (
-                    lcm(*(int(w.q) for w in weights)) if all(w.is_Rational for w in weights) else 1
-                )
-                power = power if power <= _HIGHEST_POWER else 1
-                means = [from_sympy(moments.mean(g)) for g in bounds]
                 size = from_sympy(moments.mean(f))
-                size = size if f in positive or power % 2 == 0 else abs(size)
-                factors = (m ** from_sympy(w * power) for m, w in zip(means, weights, strict=True))
-                yield Fact(fold(size**power) <= fold(reduce(mul, factors)), "Hölder's inequality")
+                factors = [
+                    (from_sympy(moments.mean(g)), w) for g, w in zip(bounds, weights, strict=True)
+                ]
+                grain = sympy.ilcm(1, *(w.q if w.is_Rational else 1 for w in weights))
+                powers = 1, grain if grain <= _HIGHEST_POWER else 1
+                first, second = (_raised(size, f in positive, factors, power) for power in powers)
+                yield first, second
+
+
+def _raised(size: Formula, positive: bool, factors: list[tuple[Formula, Expr]], power: int) -> Fact:
+    left = (size if positive or power % 2 == 0 else abs(size)) ** power
+    right = reduce(mul, (mean ** from_sympy(weight * power) for mean, weight in factors))
+    return Fact(fold(left) <= fold(right), "Hölder's inequality")
 
 
 def _monic(problem: Problem) -> Callable[[Expr], Expr]:

@@ -5,7 +5,6 @@ them, over n!. An inner node taken twice does not change that product's sign.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations
 
 import sympy
@@ -18,18 +17,10 @@ from derive.checking.laws.problem import Fact, Problem
 from derive.language.formula import INFINITY, Formula, Relation, Symbol, equal, unequal
 
 
-@dataclass(frozen=True, slots=True)
-class Bound:
-    """The moment is at most `value` if `above`, and else at least."""
-
-    moment: Symbol
-    above: bool
-    value: Formula
-    fact: Fact
-
-
-def bounds(g: Expr, x: sympy.Symbol, problem: Problem, known: Scope) -> Iterator[Bound]:
-    """Bounds on the expectation of `g`, a function of `x` alone. `known` is about the moments."""
+def bounds(
+    g: Expr, x: sympy.Symbol, wanted: tuple[bool, ...], problem: Problem, known: Scope
+) -> Iterator[tuple[bool, Formula, Fact]]:
+    """Bounds on E[g], for a function of `x` alone: whether from above, the value, and why."""
     moments, (low, high) = problem.moments, problem.range_of(x)
     t, moment = Symbol(x.name), Symbol(moments.named[g].name)
     ends = (
@@ -55,9 +46,9 @@ def bounds(g: Expr, x: sympy.Symbol, problem: Problem, known: Scope) -> Iterator
             continue
         above = upwards == (nodes.count(high) % 2 == 1)
         value = from_sympy(moments.mean(_through(g, x, nodes)))
-        if known.defined(value):
+        if above in wanted and known.defined(value):
             relation = Relation(moment, "<=" if above else ">=", value)
-            yield Bound(moment, above, value, Fact(relation, name, tuple(check.steps)))
+            yield above, value, Fact(relation, name, tuple(check.steps))
 
 
 def _nodes(
@@ -70,8 +61,9 @@ def _nodes(
         yield "the chord across the range", (*ends,)
     if moments.knows(x**2):
         variance = moments.mean(x**2) - mean**2
+        centre = zero if problem.scope(problem.domain).holds(equal(from_sympy(mean), 0)) else mean
         for end in ends:
-            for point in dict.fromkeys((mean, zero, mean - variance / (end - mean))):
+            for point in dict.fromkeys((zero, centre, centre - variance / (end - centre))):
                 yield "a parabola that touches, and meets an end of the range", (point, point, end)
 
 

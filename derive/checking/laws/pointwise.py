@@ -1,37 +1,42 @@
 """Functions of one outcome whose expectation is the gap of the claim."""
 
 from collections.abc import Iterator
+from itertools import islice, product
 
 import sympy
 from sympy import Expr
 
 from derive.algebra import proposals
 from derive.algebra.derivative import NotSmooth, derivative
-from derive.algebra.translate import from_sympy
+from derive.algebra.translate import Abs, from_sympy
 from derive.checking.goal import Goal
 from derive.checking.laws.problem import Problem
 from derive.language.formula import Formula
+
+_MOST = 4
 
 
 def certificates(problem: Problem) -> Iterator[Formula]:
     """The gap plus multiples of g - E[g]. Any multiples will do, so those chosen need no proof.
 
-    The first candidate is the gap's tangent plane in the moments. The second is also level where
-    the variables are at their means, which makes it Jensen's tangent.
+    The first candidate is the gap's tangent plane in the moments. The others are also level where
+    the variables take typical values, as Jensen's tangent is at the mean.
     """
     moments, gap = problem.moments, Goal(problem.relation).gap
     h = problem.function(gap)
     for g, m in list(moments.named.items()):
         h += _slope(gap, m, problem) * (g - m)
     candidates = [h]
-    touch = {x: point for x in moments.variables if (point := _typical(x, problem)) is not None}
-    tilt = sum(
-        _slope(from_sympy(h), x, problem).subs(touch, simultaneous=True) * (x - moments.named[x])
-        for x in moments.variables
-        if x in moments.named
-    )
-    if not sympy.S(tilt).has(sympy.nan, sympy.zoo) and len(touch) == len(moments.variables):
-        candidates.append(h - tilt)
+    for points in islice(product(*(_typical(x, problem) for x in moments.variables)), _MOST):
+        touch = dict(zip(moments.variables, points, strict=True))
+        tilt = sum(
+            _slope(from_sympy(h), x, problem).subs(touch, simultaneous=True)
+            * (x - moments.named[x])
+            for x in moments.variables
+            if x in moments.named
+        )
+        if not sympy.S(tilt).has(sympy.nan, sympy.zoo):
+            candidates.append(h - tilt)
     for each in dict.fromkeys(map(sympy.expand_mul, candidates)):
         if each.has(*moments.variables):
             yield from_sympy(each)
@@ -44,13 +49,14 @@ def _slope(f: Formula, x: sympy.Symbol, problem: Problem) -> Expr:
         return sympy.S.Zero
 
 
-def _typical(x: sympy.Symbol, problem: Problem) -> Expr | None:
-    """The mean of `x`, or else a value at which a function of `x` equals its expectation."""
+def _typical(x: sympy.Symbol, problem: Problem) -> Iterator[Expr]:
+    """The mean of `x` and its size-biased mean, or a value at which some g(x) equals E[g]."""
     named, others = problem.moments.named, set(problem.moments.variables) - {x}
     if x in named:
-        return named[x]
+        yield named[x]
+        if x**2 in named and x.is_nonnegative:
+            yield named[x**2] / named[x]
+        return
     for g, m in named.items():
-        if g.has(x) and not g.free_symbols & others:
-            for root in proposals.roots(g - m, x)[-1:]:
-                return problem.function(root)
-    return None
+        if g.has(x) and not g.free_symbols & others and not g.has(Abs):
+            yield from map(problem.function, proposals.roots(g - m, x)[-1:])

@@ -28,7 +28,7 @@ from derive.language.formula import (
     Sign,
     Symbol,
 )
-from derive.language.traversal import BINDERS, children, free_symbols
+from derive.language.traversal import BINDERS, children, free_symbols, walk
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,10 @@ class Problem:
     def __init__(self, goal: Goal, prover: Prover) -> None:
         self.goal, self.prover, domain = goal, prover, goal.domain
         self.random = domain.random | domain.law_of.keys()
-        assumed = [part for each in (*goal.hypotheses, *_implied(goal)) for part in _opened(each)]
+        # Side conditions that hold only in some case would be taken for events.
+        implied = (each for each in (*goal.hypotheses, *_implied(goal)) if not _has_cases(each))
+        stated = (each for each in domain.relations if not each.is_order)
+        assumed = [part for each in (*stated, *implied) for part in _opened(each)]
         known = sympy_symbols(domain.assuming(*assumed))
         names = sorted(domain.symbols | free_symbols(goal.relation))
         symbols = {name: known.get(name, sympy.Symbol(name, real=True)) for name in names}
@@ -133,6 +136,10 @@ def _outside_cases(*nodes: Formula | Relation) -> Iterator[Formula | Relation]:
         yield node
         if not isinstance(node, (Piecewise, *BINDERS)):
             yield from _outside_cases(*children(node))
+
+
+def _has_cases(relation: Relation) -> bool:
+    return any(isinstance(part, Piecewise) for part in walk(relation))
 
 
 def _opened(relation: Relation) -> Condition:

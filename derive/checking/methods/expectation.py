@@ -2,20 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import sympy
 
-from derive.algebra.translate import from_sympy
+from derive.algebra.translate import Abs, from_sympy
+from derive.checking.calculus.bounds import bounded, directions, in_logarithms, is_plausible
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.laws import facts, interpolation
 from derive.checking.laws.pointwise import certificates
 from derive.checking.laws.problem import Fact, Problem
-from derive.language.formula import Formula
+from derive.language.claim import Domain
+from derive.language.formula import Formula, Symbol
 from derive.language.moments import has_moment
-from derive.language.traversal import BINDERS, free_symbols, substitute, walk
+from derive.language.traversal import BINDERS, free_symbols, map_children, substitute, walk
 
 
 def expectation(goal: Goal, prover: Prover) -> Iterator[Reduction]:
+    return (each for each in _reductions(goal, prover) if is_plausible(each.goals[-1]))
+
+
+def _reductions(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     nodes = walk(goal.relation, *goal.hypotheses)
     if any(isinstance(node, BINDERS) and has_moment(node) for node in nodes):
         return
@@ -31,6 +38,7 @@ def expectation(goal: Goal, prover: Prover) -> Iterator[Reduction]:
         yield from _pointwise(problem)
     yield from _by_facts(problem)
     yield from _by_interpolation(problem)
+    yield from _by_second_moments(problem)
 
 
 def _pointwise(problem: Problem) -> Iterator[Reduction]:
@@ -43,14 +51,22 @@ def _pointwise(problem: Problem) -> Iterator[Reduction]:
 
 def _by_facts(problem: Problem) -> Iterator[Reduction]:
     real, text = Goal(problem.relation, problem.domain), "from inequalities between the moments"
-    hoelder = list(dict.fromkeys(facts.hoelder_facts(problem)))
-    for fact in hoelder:
+    hoelder = list(facts.hoelder_facts(problem))
+    for fact in dict.fromkeys(chain(*hoelder)):
         yield problem.reduction("Hölder", text, real, fact)
     products = list(facts.product_facts(problem))
     quadratic = [*products, *facts.covariance_facts(problem)]
-    for more in (products, quadratic, [*quadratic, *hoelder]):
+    for more in (products, quadratic, [*quadratic, *(fact for _, fact in hoelder)]):
         if more:
             yield problem.reduction("moments", text, real, *more)
+
+
+def _by_second_moments(problem: Problem) -> Iterator[Reduction]:
+    """The size of a variable is at most its root mean square, even if the claim has none."""
+    moments = problem.moments
+    if sizes := [f for f in moments.named if isinstance(f, Abs) and not moments.knows(f * f)]:
+        moments.mean(sympy.Add(*(f * f + f.args[0] for f in sizes)))
+        yield from _by_facts(problem)
 
 
 def _by_interpolation(problem: Problem) -> Iterator[Reduction]:
@@ -61,14 +77,34 @@ def _by_interpolation(problem: Problem) -> Iterator[Reduction]:
             continue
         # A single variable is either constant, or has its mean strictly inside its range.
         spread = _spread(x, problem) if len(moments.variables) == 1 else []
-        domain = problem.domain.assuming(*(fact.relation for fact in spread))
-        for bound in interpolation.bounds(g, x, problem, problem.scope(domain)):
-            real = Goal(problem.relation, domain.assuming(bound.fact.relation))
-            text = "bound a function by a polynomial"
-            reduction = problem.reduction("interpolation", text, real, *spread, bound.fact)
-            yield replace(
-                reduction, goals=(*([_constant(problem)] if spread else []), *reduction.goals)
+        real = Goal(problem.relation, problem.domain.assuming(*(fact.relation for fact in spread)))
+        scope, moment = problem.scope(real.domain), Symbol(m.name)
+        wanted = directions(real, moment, scope)
+        for above, value, fact in interpolation.bounds(g, x, wanted, problem, scope):
+            smaller = in_logarithms(bounded(real, moment, value, above, scope))
+            goals = (
+                (_constant(problem), _on_unit_range(smaller, x, problem)) if spread else (smaller,)
             )
+            text = "bound a function by a polynomial"
+            yield replace(
+                problem.reduction("interpolation", text, real, *spread, fact), goals=goals
+            )
+
+
+def _on_unit_range(goal: Goal, x: sympy.Symbol, problem: Problem) -> Goal:
+    """With a mean that is strictly between a and b as a + p*w, and b as a + w."""
+    (low, high), mean = problem.range_of(x), problem.moments.mean(x)
+    names = free_symbols(goal.relation)
+    if low is None or high is None or not high.is_Symbol or low.has(high, mean):
+        return goal
+    if not {mean.name, high.name} <= names - goal.domain.integers or high == mean:
+        return goal
+    p, w = (problem.scope(goal.domain).fresh(stem, goal.relation) for stem in "pw")
+    values = {mean.name: from_sympy(low) + p * w, high.name: from_sympy(low) + w}
+    simple = problem.scope(Domain((p > 0, p < 1, w > 0), goal.domain.integers))
+    moved = goal.domain.substitute(values).relations
+    domain = simple.domain.assuming(*(each for each in moved if not simple.holds(each)))
+    return Goal(map_children(substitute(goal.relation, values), simple.simplified), domain)
 
 
 def _spread(x: sympy.Symbol, problem: Problem) -> list[Fact]:

@@ -7,9 +7,9 @@ from itertools import permutations
 import sympy
 
 from derive.algebra.translate import from_sympy, to_sympy
-from derive.checking.calculus.bounds import bounded, directions, outermost, rewritten
+from derive.checking.calculus.bounds import bounded, directions, is_plausible, outermost, rewritten
 from derive.checking.calculus.scope import Scope, between
-from derive.checking.folding import ONE, ZERO, fold
+from derive.checking.folding import ONE, ZERO
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.methods.on_demand import GAMMA_FAMILY
 from derive.checking.result import Step
@@ -29,8 +29,11 @@ from derive.syntax.plain import plain
 
 
 def factorials(goal: Goal, prover: Prover) -> Iterator[Reduction]:
-    if not goal.is_inequality:
-        return
+    if goal.is_inequality:
+        yield from (each for each in _reductions(goal, prover) if is_plausible(each.goals[0]))
+
+
+def _reductions(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     scope = Scope.of(goal, prover)
     yield from _binomial_theorem(goal, scope)
     parts = [p for p in outermost(goal.relation) if isinstance(p, Call) and p.name in GAMMA_FAMILY]
@@ -40,7 +43,7 @@ def factorials(goal: Goal, prover: Prover) -> Iterator[Reduction]:
 
 
 def _binomial_theorem(goal: Goal, scope: Scope) -> Iterator[Reduction]:
-    """For 0 < z <= 1, z**d times the coefficients up to the d-th is at most (1 + z)**n."""
+    """For 0 < z <= 1, z**d times the coefficients up to d is at most (1 + z)**n <= e**(nz)."""
     for part in outermost(goal.relation):
         match part:
             case Ranged("Sum", Call("binomial", (n, Symbol(k))), variable, low, d) if k == variable:
@@ -54,10 +57,12 @@ def _binomial_theorem(goal: Goal, scope: Scope) -> Iterator[Reduction]:
             continue
         for z in (ONE, d / n, d / (n - d)):
             if scope.defined(z) and scope.holds(z > 0, z <= 1):
-                bound = fold((1 + z) ** n / z**d) if z != ONE else 2**n
-                shown = Step("the binomial theorem", part <= bound)
-                smaller = bounded(goal, part, bound, True, scope)
-                yield Reduction("binomial theorem", "bound the coefficients", (smaller,), (shown,))
+                for bound in (2**n,) if z == ONE else (exp(n * z) / z**d, (1 + z) ** n / z**d):
+                    shown = Step("the binomial theorem", part <= bound)
+                    smaller = bounded(goal, part, bound, True, scope)
+                    yield Reduction(
+                        "binomial theorem", "bound the coefficients", (smaller,), (shown,)
+                    )
 
 
 def _argument(part: Call) -> Formula:

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from math import ceil, floor
 
 from derive.algebra.asymptotics import limit_at_infinity
-from derive.checking.calculus.bounds import outermost, replaced
+from derive.checking.calculus.bounds import is_plausible, outermost, replaced
 from derive.checking.calculus.scope import Scope, has_operator, is_infinite
 from derive.checking.calculus.sums import moved_to, offset
-from derive.checking.folding import fold
+from derive.checking.folding import ZERO, fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.methods.on_demand import recursive_names
 from derive.checking.result import Step
+from derive.checking.setting import is_elementary
 from derive.language.claim import Domain
 from derive.language.defined import is_integer, rational, side_conditions
 from derive.language.formula import (
     INFINITY,
+    Call,
     Formula,
     Limit,
     Piecewise,
@@ -40,8 +43,9 @@ def induction(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     for name in sorted(goal.domain.integers & recursive_names(goal.relation)):
         n, scope = Symbol(name), Scope.of(goal, prover)
         if first := _first(n, scope.domain):
-            yield from _upwards(goal, n, first, scope)
-            yield from _from_the_limit(goal, n, first, scope)
+            ways = chain(_upwards(goal, n, first, scope), _from_the_limit(goal, n, first, scope))
+            # The ways are alike, so if the first that is not false fails, the others would too.
+            yield from islice((way for way in ways if all(map(is_plausible, way.goals))), 1)
 
 
 def _first(n: Symbol, domain: Domain) -> Formula | None:
@@ -58,10 +62,26 @@ def _first(n: Symbol, domain: Domain) -> Formula | None:
 
 def _gaps(goal: Goal, scope: Scope) -> Iterator[tuple[str, Formula]]:
     """Formulas that have the sign of the goal's gap."""
-    yield "difference", goal.gap
     relation = goal.relation.mirrored() if "<" in goal.relation.sign else goal.relation
     if not has_operator(relation) and scope.holds(relation.left > 0, relation.right > 0):
         yield "ratio", log(relation.left / relation.right)
+    yield "difference", goal.gap
+
+
+def _growth(before: Formula, after: Formula, scope: Scope) -> Formula:
+    """after - before, in which the factorials have cancelled."""
+    match before, after:
+        case Call("log", (a,)), Call("log", (b,)):
+            return scope.simplified(log(scope.simplified(b / a)))
+    return scope.simplified(after - before)
+
+
+def _over_reals(goal: Goal) -> Goal:
+    """Most steps hold for real numbers too, and are then easier to prove."""
+    if side_conditions(goal.relation, on=goal.domain) != side_conditions(goal.relation):
+        return goal
+    real = Goal(goal.relation, Domain(goal.domain.relations))
+    return real if is_elementary(goal.relation) and is_plausible(real) else goal
 
 
 def _upwards(goal: Goal, n: Symbol, first: Formula, scope: Scope) -> Iterator[Reduction]:
@@ -86,7 +106,8 @@ def _upwards(goal: Goal, n: Symbol, first: Formula, scope: Scope) -> Iterator[Re
     for kind, gap in _gaps(goal, scope):
         grows = Relation(substitute(gap, {n.name: n + 1}), sign, gap)
         if (start := _start(grows, n, first)) is not None:
-            later = Goal(Relation(following(gap), sign, now(gap)), step.given(n >= start).domain)
+            growth = _growth(now(gap), following(gap), step)
+            later = _over_reals(Goal(Relation(growth, sign, ZERO), step.given(n >= start).domain))
             text = f"induction on {n.name}, by the {kind} of the sides"
             yield Reduction("induction", text, (*_base(goal, scope, n, first, start), later))
     if sums:
@@ -146,6 +167,7 @@ def _from_the_limit(goal: Goal, n: Symbol, first: Formula, scope: Scope) -> Iter
         own = scope.aside()
         if (end := limit_at_infinity(gap, n.name, own.holds)) and not is_infinite(end):
             tends = Step("expand", equal(Limit(gap, n.name, INFINITY), end), tuple(own.steps))
-            goals = Goal(end >= 0, scope.domain), Goal(falls, scope.domain)
+            fall = Relation(_growth(falls.right, gap, scope), falls.sign, ZERO)
+            goals = Goal(end >= 0, scope.domain), _over_reals(Goal(fall, scope.domain))
             text = f"the {kind} of the sides falls with {n.name} to its limit"
             yield Reduction("induction", text, goals, (tends,))

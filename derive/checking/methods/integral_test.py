@@ -58,6 +58,7 @@ def _bounds(
     for text, kept, start, stop, needed in rules:
         own, start = scope.aside(), fold(start)
         inside = own.given(*between(x, start, stop))
-        if inside.smooth(f, x) and inside.holds(needed, depth=1):
-            if area := closed_form(Ranged("Integral", f, x.name, start, stop), own):
-                yield f"compare with an integral: {text}", fold(kept + area), tuple(own.steps)
+        if not (inside.smooth(f, x) and inside.holds(needed, depth=1)):
+            continue
+        if area := closed_form(Ranged("Integral", f, x.name, start, stop), own):
+            yield f"compare with an integral: {text}", fold(kept + area), tuple(own.steps)

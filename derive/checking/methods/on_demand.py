@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
 
+from derive.algebra.derivative import NotSmooth
 from derive.checking.goal import Goal, Method, Prover, Reduction
 from derive.errors import InputError
 from derive.language.formula import Call, Formula, Ranged, Relation
@@ -52,7 +53,7 @@ def _loaded(name: str, applies: Callable[[Goal], object], random: bool = False) 
     def method(goal: Goal, prover: Prover) -> Iterator[Reduction]:
         if applies(goal) and (random or not is_random(goal)):
             # SymPy may leave the reals, or answer with a function that the language lacks.
-            with suppress(InputError):
+            with suppress(InputError, NotSmooth):
                 yield from getattr(import_module(f"{__package__}.{name}"), name)(goal, prover)
 
     return method
