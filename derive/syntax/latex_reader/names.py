@@ -95,11 +95,14 @@ def variables(line: Line) -> set[str]:
     return {found for found, is_called in mentions(line) if not is_called}
 
 
+def is_one_name(line: Line) -> bool:
+    has_subscript = len(line) == 3 and line[1].text == "_"
+    return (len(line) == 1 or has_subscript) and line[0].is_name
+
+
 def is_single(line: Line) -> bool:
     """Whether `line` is one name or one number, so that a product would need no brackets."""
-    if all(token.is_digit or token.text == "." for token in line):
-        return True
-    return line[0].is_name and (len(line) == 1 or (len(line) == 3 and line[1].text == "_"))
+    return is_one_name(line) or all(token.is_digit or token.text == "." for token in line)
 
 
 def digits(cursor: Cursor) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, cast
 
 from derive.errors import InputError
@@ -162,7 +163,7 @@ def _up_to_differential(cursor: Cursor) -> tuple[Line, Line]:
         elif token.text == d and (following.is_name or (following.text == "(" and d != "d")):
             end = cursor.position
             _ = cursor.pop(), cursor.take("_") and cursor.pop()
-            if d == "d" and token.space in ("", " ") and _is_factor(cursor.peek()):
+            if d == "d" and token.space in ("", " ") and _is_factor(cursor, open_integrals):
                 continue  # the dimension d, times something
             if not (open_integrals := open_integrals - 1):
                 if cursor.peek().text == "(" and not cursor.peek().space:
@@ -175,8 +176,10 @@ def _ends_in(line: Line, d: str) -> bool:
     return len(line) >= 2 and line[-2].text == d and line[-1].text in ("x", "y", "z", "t", "u", "s")
 
 
-def _is_factor(token: Token) -> bool:
-    return (token.is_name and token.text != "d") or token.text in ("^", r"\frac", r"\sqrt")
+def _is_factor(cursor: Cursor, open_integrals: int) -> bool:
+    """Whether the d before the cursor is a variable, since enough differentials come later."""
+    later = split(cursor.line[cursor.position :], (r"\int",))[0][0]
+    return sum(a.text == "d" and b.is_name for a, b in pairwise(later)) >= open_integrals
 
 
 def between(reader: Reader, body: Formula, below: Line, above: Line) -> Formula:

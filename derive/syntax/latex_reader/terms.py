@@ -161,8 +161,6 @@ class Reader:
 
     def bracketed(self, token: Token, cursor: Cursor) -> Formula:
         inside = token.inside
-        if token.text == r"\lvert" and [each.text for each in inside] == [r"\lvert"]:
-            token, inside = token._replace(text=r"\lVert"), inside[0].inside
         if token.text in (r"\lVert", r"\langle"):
             kind = names.suffix(cursor.argument()) if cursor.take("_") else ""
             parts = split(inside, (",",))[0]

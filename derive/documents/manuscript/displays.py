@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from derive import limits
-from derive.documents.macros import PROBLEM
-from derive.documents.outline import Maths, Sentence
+from derive.documents.manuscript.macros import PROBLEM
+from derive.documents.manuscript.outline import REFERENCE, Maths, Sentence
 from derive.errors import InputError
 from derive.syntax.latex_reader import names
 from derive.syntax.latex_reader.layout import laid_out
@@ -99,7 +99,7 @@ def is_condition(clause: Line) -> bool:
     if verbs[0].text in ("=", *DEFINING):
         return any(token.text == "," for token in clause)
     listed = (each for side in sides[:2] for each in split(side, (",",))[0])
-    return any(each and each[0].is_name and names.is_single(each) for each in listed)
+    return any(names.is_one_name(each) for each in listed)
 
 
 def _continues(chain: Chain, clause: Line, row: Line, environment: str) -> bool:
@@ -146,8 +146,8 @@ def _clauses(row: Line) -> Iterator[tuple[Sentence, Line]]:
 def _is_statement(rest: Line) -> bool:
     """Whether what follows a comma starts a statement, and is not the tail of `1, ..., n`."""
     parts = split(rest, (",", ";"))[0]
-    heads = [part for part in parts[: next((i for i, p in enumerate(parts) if has_verb(p)), -1)]]
-    listed = all(part and part[0].is_name and names.is_single(part) for part in heads)
+    heads = list(parts[: next((i for i, p in enumerate(parts) if has_verb(p)), -1)])
+    listed = all(names.is_one_name(part) for part in heads)
     return has_verb(rest) and listed and (not heads or rest[0].space not in ("", " "))
 
 
@@ -161,7 +161,9 @@ def _words(rest: Line, apart: bool) -> Sentence | None:
     if token.text == ":":
         return [" "]
     if token.text in (r"\eqref", r"\ref"):
-        return [" (ref) "]
+        return [f" {REFERENCE} "]
+    if token.text == "mod":
+        return [" mod "]
     if token.text == r"\text":
         is_function = rest[1:] and rest[1].text in ("(", "[", "_") and not rest[1].space
         if is_function and spelled(token.inside).isalpha():

@@ -10,8 +10,15 @@ from pathlib import Path
 
 from derive import limits
 from derive.documents.files import text_of
-from derive.documents.macros import DEFINERS, PRIMITIVE, Macro, Stream, definitions, problem
-from derive.documents.markdown import markdown_tokens
+from derive.documents.manuscript.macros import (
+    DEFINERS,
+    PRIMITIVE,
+    Macro,
+    Stream,
+    definitions,
+    problem,
+)
+from derive.documents.manuscript.markdown import markdown_tokens
 from derive.errors import InputError
 from derive.syntax.latex_reader.tokens import Token, spelled, tokens
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import TypeAlias
 
 from derive.checking.result import Result, Verdict
-from derive.documents.sources import Source
-from derive.documents.steps import Step
-from derive.documents.walk import steps_of
+from derive.documents.manuscript.sources import Source
+from derive.documents.manuscript.steps import Step
+from derive.documents.manuscript.walk import steps_of
 from derive.errors import InputError
 from derive.language.claim import Claim, Membership, Statement
 from derive.language.formula import Call, Symbol

@@ -70,7 +70,13 @@ def symbols_outside(node: Formula | Relation, hides: Callable[[Formula], bool]) 
 class Naming:
     """Names the opaque terms of one step and of its assumptions."""
 
-    def __init__(self, relations: Iterable[Relation], scalars: set[str], random: set[str]) -> None:
+    def __init__(
+        self,
+        relations: Iterable[Relation],
+        scalars: set[str],
+        random: set[str],
+        opens_moments: bool,
+    ) -> None:
         """`scalars` are known to be real numbers, and to be constant unless they are `random`."""
         self.scalars, self.random = scalars, random
         self.terms: dict[str, None] = {}  # in order
@@ -81,7 +87,7 @@ class Naming:
         # One norm beside an inner product is the norm of that inner product.
         induced = "inner" in called and len(norms) == 1 and norms < {"norm", "norm_2"}
         self.induced_norm = min(norms) if induced else ""
-        self.opens_moments = not any(
+        self.opens_moments = opens_moments and not any(
             is_opaque(inner) for node in nodes if isinstance(node, Moment) for inner in walk(node)
         )
 
@@ -112,7 +118,7 @@ class Naming:
                 dummy = "_" + "i" * (1 + sum(isinstance(each, Ranged) for each in walk(body)))
                 body = substitute(body, {x: Symbol(dummy)})
                 return self.total(body, {dummy}, lambda m: Ranged(operator, m, dummy, low, high))
-            case Probability() if any(map(is_opaque, walk(node))):
+            case Probability() if not self.opens_moments or any(map(is_opaque, walk(node))):
                 return self.named(node)
         if is_opaque(node) or (isinstance(node, BINDERS) and _hides(node.body, node.variable)):
             return self.named(node)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import count
 
+from derive.documents.manuscript.structure import Span, Structure
 from derive.language.claim import Distributed, Membership, Statement
 from derive.language.defined import rational
 from derive.language.definitions import Definition
@@ -26,14 +27,6 @@ class Standing(Enum):
     DECLARED = auto()  # the prose gives a name's range or meaning: "let x > 0"
     IMPLIED = auto()  # usable, but it may not be all there is: "since x > 0", a plain `a = ...`
     HEARSAY = auto()  # never used in a proof, but a counterexample must respect it
-
-
-@dataclass(eq=False, slots=True)
-class Span:
-    """A stretch of the text: a sentence, a passage, an environment, a section."""
-
-    name: str = ""
-    is_open: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,10 +94,8 @@ def subjects(content: Statement | Definition | Doubt) -> frozenset[str]:
 class Scope:
     def __init__(self) -> None:
         self.facts: dict[str, list[Fact]] = defaultdict(list)
-        self.document = Span()
-        self.enclosing = [self.document]  # sections and environments, outermost first
-        self.passage = Span()  # a paragraph, or a theorem with its proof
-        self.sentence = Span()
+        self.place = Structure()
+        self._fixed: list[tuple[frozenset[str], Span]] = []
         self.lone_laws: set[Distributed] = set()  # not said to be independent of the others
 
     def add(
@@ -116,7 +107,7 @@ class Scope:
         lapses: Span | None = None,
         source: str = "",
     ) -> None:
-        fact = Fact(content, standing, where, lasts, self.passage, lapses, source)
+        fact = Fact(content, standing, where, lasts, self.place.passage, lapses, source)
         if isinstance(content, Definition):
             # What was assumed of the name is now assumed of the names that define it.
             for earlier in self.about(content.name):
@@ -126,6 +117,26 @@ class Scope:
             self._hide_other_cases(fact, lapses or lasts)
         about = subjects(content)
         self._file(fact, about if isinstance(content, Definition) else self.reached(about))
+
+    def define(self, definition: Definition, standing: Standing, where: str, lasts: Span) -> bool:
+        """Whether `definition` could be made: it must not be circular."""
+        if definition.name in self.reached(names_in(definition)):
+            return False
+        self.add(definition, standing, where, lasts)
+        return True
+
+    def doubt(
+        self, about: Iterable[str], why: str, where: str = "", lasts: Span | None = None
+    ) -> None:
+        self.add(Doubt(frozenset(about), why), Standing.HEARSAY, where, lasts or self.place.passage)
+
+    def fix(self, names: frozenset[str], lasts: Span) -> None:
+        if names:
+            self._fixed = [each for each in self._fixed if each[1].is_open] + [(names, lasts)]
+
+    @property
+    def fixed(self) -> frozenset[str]:
+        return frozenset(name for names, span in self._fixed if span.is_open for name in names)
 
     def _file(self, fact: Fact, names: Iterable[str]) -> None:
         for name in names:

@@ -5,11 +5,12 @@ costs at most a missed error, where a guess could cost a false alarm.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import pairwise
 
-from derive.documents.outline import Maths, Sentence
+from derive.documents.manuscript.outline import Maths, Sentence
 
 
 class Role(Enum):
@@ -19,7 +20,7 @@ class Role(Enum):
     SUPPOSED = r"suppose|assume|assuming"
     NAMED = r"defin(?:e|ing)|set(?:ting)?|put(?:ting)?|writ(?:e|ing)|tak(?:e|ing)|choos(?:e|ing)"
     UNIVERSAL = r"for\s+(?:all|any|every|each|arbitrary)"
-    CONDITION = r"for|if|when|whenever|provided|where|with|such\s+that|satisfying|here"
+    CONDITION = r"for|if|when|whenever|provided|where|with|such\s+that|satisfy(?:ing)?|here"
     REASON = r"since|because|as|using|recall(?:ing)?"
     MENTION = r"then|hence|thus|so|therefore|have|get|obtain|gives?|yields?|implies|holds?|follows"
 
@@ -29,8 +30,14 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 _CUE = _words("|".join(f"(?P<{role.name}>{role.value})" for role in Role))
+_NEW_CLAUSE = "|".join(role.value for role in Role) + "|we|the|it|there|one|this|by|in|which|while"
+# The words that describe the formula before them, and any that add to the description.
 _DESCRIPTION = re.compile(
-    r"\s*(?:be|is|are|denotes?)\b(.*?)(?=[,;:.]|\b(?:and|with|such|where|then|satisfying|we)\b|$)"
+    rf"""(?P<proper>(?:\s*(?:be|is|are|denotes?)(?:\s+the|\s+in)?\b)?
+            (?:(?!\b(?:{_NEW_CLAUSE}|and|having|whose)\b)[^,;:.()])*)
+        (?P<more>(?:(?<=\w\s)and|with|such\s+that|having|whose)(?:\s+the)?\b
+            (?:(?!\b(?:{_NEW_CLAUSE})\b)[^,;:.()])*)?""",
+    re.VERBOSE,
 )
 KINDS = {
     "positive": _words(r"(?<!non-)(?<!non )positive"),
@@ -41,32 +48,41 @@ KINDS = {
     "natural": _words("natural|sample size"),
     "real": _words("reals?|scalars?"),
     "random": _words("random variables?"),
-    "array": _words("vectors?|matri(?:x|ces)|operators?|tensors?"),
+    "array": _words("vectors?|matri(?:x|ces)|operators?|tensors?|(?:semi-?)?definite"),
 }
 _NEUTRAL = _words(
     "the sample size|a|an|any|all|two|three|that|be|is|are|now|also|further|us|we|both|only|strictly"
-    "|fixed|given|arbitrary|numbers?|values?|parameters?|constants?|independent|valued"
+    "|fixed|given|arbitrary|numbers?|values?|parameters?|constants?|independent|valued|and|with|such"
 )
-# Words after which a formula may hold only in circumstances that were not read.
+# Words that narrow a name's range in a way that is not read.
+_VAGUE = _words(
+    r"some|exists?|certain|suitabl\w+|appropriate\w*|sufficient\w*|enough|small|large|chosen"
+    r"|solutions?|roots?|unique\w*|optim\w+|m(?:in|ax)imi[sz]\w+|stationary|critical|unless|except"
+)
+# Words beside which a display may hold only in circumstances that were not read.
 _HEDGES = _words(
-    r"some|exists?|certain|suitabl\w+|appropriate\w*|sufficient\w*|suffices?|enough|small|large"
-    r"|solv\w+|solutions?|roots?|unique\w*|optim\w+|m(?:in|ax)imi[sz]\w+|stationary|critical"
-    r"|to zero|equat(?:e|es|ing)|equality|equivalent\w*|iff|only if|need\w*|requir\w+|want|ensur\w+"
-    r"|must|unless|except|otherwise|cases?|events?|probability|surely|contradiction|generality"
-    r"|wlog|symmetry|induct\w+|assumptions?|hypothes[ie]s|conditions?|constraints?|choice|chosen"
-    r"|under|mod|modulo|approximat\w+|roughly|up to|to first order|asymptotic\w*|convention"
-    r"|not|never|cannot|false|wrong\w*|incorrect\w*|fails?|should|would|instead|whether|conjecture"
+    rf"{_VAGUE.pattern}|suffices?|solv\w+|to zero|equat(?:e|es|ing)|equality|equivalent\w*|iff"
+    r"|only if|need\w*|requir\w+|want|ensur\w+|must|otherwise|cases?|events?|probability|surely"
+    r"|generality|wlog|symmetry|induct\w+|assumptions?|hypothes[ie]s|conditions?|constraints?"
+    r"|choice|under|mod|modulo|approximat\w+|roughly|up to|to first order|asymptotic\w*|convention"
+    r"|not|never|cannot|would|instead|whether|conjecture"
 )
+_DENIALS = _words(r"false|wrong\w*|incorrect\w*|fails?|should|contradict\w+|absurd|impossible")
 _TURNS = _words(
     r"to zero|solv(?:e|ing)|contradiction|contrary|generality|wlog|may assume|otherwise|events?"
-    r"|(?:other|opposite|remaining|second) case|equality holds|with (?:high )?probability"
+    r"|(?:other|opposite|remaining|second) case|with (?:high )?probability"
 )
 _HYPOTHESIS = re.compile(
-    r"\b(?:if|when|whenever|provided(?: that)?|where|with|such that|satisfying|subject to|for"
+    r"\b(?:if|when|whenever|provided(?: that)?|where|with|such that|satisfy(?:ing)?|subject to|for"
     r"|for (?:all|any|every))[\s:]*$",
     re.IGNORECASE,
 )
 _DEFINING = _words(r"defined?|defining|denot(?:e|es|ed|ing)|introduc(?:e|ing)|abbreviat\w+")
+_ASIDE = _words(r"which|equality|tight|sharp|attained|achieved|example|instance|particular")
+_NEXT_CLAUSE = re.compile(r"(?:^\W*|[,;]\s*)(?:and|while|whereas|but|so|hence|thus|we)\b")
+ASSUMPTION = "ass(um|m|$)|cond|hyp"  # how the names of such environments start
+INDEPENDENT = re.compile(r"(?i)independent|i\.?i\.?d")
+USUAL_MEANING = _words("gamma function|digamma|Euler|natural logarithm")
 THROUGHOUT = _words("throughout|henceforth|always|from now on|in the sequel|in what follows")
 OTHER_BASE = _words(r"bits|base[- ](?:2|two|10|ten)|binary logarithms?")
 
@@ -85,25 +101,36 @@ class Phrase:
 def phrases(parts: Sentence) -> Iterator[Phrase]:
     role = Role.MENTION
     runs = list(_runs(parts))
-    for i, (before, formulas) in enumerate(runs[:-1]):
-        after = runs[i + 1][0]
-        if i and (described := _DESCRIPTION.match(before)):
-            before = before[described.end() :]
-        role, lead = _role(before, role)
-        described = _DESCRIPTION.match(after)
-        words = f"{lead} {described[1] if described else ''}"
-        kinds = frozenset(kind for kind, pattern in KINDS.items() if pattern.search(words))
-        for pattern in (_NEUTRAL, *KINDS.values()):
-            words = pattern.sub("", words)
-        unread = " ".join(re.findall(r"\w+", words))
-        if role is Role.UNIVERSAL and not described and len(unread.split()) <= 2:
-            unread = ""  # "for any step size", where the formula gives the range
+    for i, ((before, formulas), (after, _)) in enumerate(pairwise(runs)):
+        role, lead = _role(before[len(_described(before)[0]) :] if i else before, role)
+        proper, more = _described(after)
+        is_denied = re.search(r"\b(not|no|never)\b", proper)
+        is_said = role is not Role.MENTION or re.match(r"\s*(be|is|are|denotes?)\b", proper)
+        words = f"{lead} {proper * bool(is_said)}"
+        kinds = frozenset(
+            k for k, pattern in KINDS.items() if pattern.search(words) and not is_denied
+        )
+        if role is Role.UNIVERSAL and len(_unread(lead).split()) <= 2:
+            words = proper  # "for any step size", where the formula gives the range
+        unread = _unread(words) or (_unread(more, [_NEUTRAL]) if is_said else "")
         if re.match(r"\W*or\b", after) or re.search(r"\bor\W*$", before):
             role, unread = Role.MENTION, "or"
-        elif re.match(r"\s*satisf(?:y|ies)\b", after):
-            unread = "satisfies"
         for maths, after_comma in formulas:
-            yield Phrase(maths, role, kinds, unread, after_comma)
+            # "If x > 0, x**2 > 0." ends in its conclusion.
+            concludes = after_comma and maths is formulas[-1][0] and after.lstrip().startswith(".")
+            is_conclusion = concludes and re.search(r"\b(For|If|When|Since)\b", before)
+            yield Phrase(maths, Role.MENTION if is_conclusion else role, kinds, unread, after_comma)
+
+
+def _described(after: str) -> tuple[str, str]:
+    found = _DESCRIPTION.match(after)
+    return (found["proper"], found["more"] or "") if found else ("", "")
+
+
+def _unread(words: str, understood: Sequence[re.Pattern[str]] = (_NEUTRAL, *KINDS.values())) -> str:
+    for pattern in understood:
+        words = pattern.sub("", words)
+    return " ".join(re.findall(r"\w+", words))
 
 
 def _runs(parts: Sentence) -> Iterator[tuple[str, list[tuple[Maths, bool]]]]:
@@ -135,26 +162,54 @@ def _role(before: str, previous: Role) -> tuple[Role, str]:
     role = Role[str(cues[-1].lastgroup)]
     if role is Role.MENTION or re.search("[,;:]", lead) or len(lead.split()) > 6:
         return Role.MENTION, ""
-    narrows = re.fullmatch(r"with|such\s+that|satisfying|where", cues[-1][0]) and len(cues) == 1
+    narrows = (
+        re.fullmatch(r"with|such\s+that|satisfy(?:ing)?|where", cues[-1][0]) and len(cues) == 1
+    )
     if narrows and previous in (Role.INTRODUCED, Role.SUPPOSED, Role.NAMED):
         role = Role.SUPPOSED if previous is Role.SUPPOSED else Role.INTRODUCED
     return role, lead
 
 
 def text_of(parts: Sentence) -> str:
-    return "".join(part if isinstance(part, str) else " $ " for part in parts)
+    return "".join(
+        each if isinstance(each, str) else " $ " * isinstance(each, Maths) for each in parts
+    )
+
+
+def between_displays(parts: Sentence) -> list[Sentence]:
+    gaps: list[Sentence] = [[]]
+    for part in parts:
+        if isinstance(part, Maths) and part.display:
+            gaps.append([])
+        else:
+            gaps[-1].append(part)
+    return gaps
+
+
+def _first(pattern: re.Pattern[str], text: str) -> str:
+    found = pattern.search(text)
+    return found[0] if found else ""
+
+
+def vagueness(parts: Sentence) -> str:
+    return _first(_VAGUE, text_of(parts))
 
 
 def hedge(parts: Sentence) -> str:
-    """A word that makes the sentence less than a plain assertion, if there is one."""
-    found = _HEDGES.search(text_of(parts))
-    return found[0] if found else ""
+    return _first(_HEDGES, text_of(parts))
+
+
+def denial(text: str) -> str:
+    return _first(_DENIALS, text)
 
 
 def turn(text: str) -> str:
     """Words after which the rest of a passage may hold only in circumstances that were not read."""
-    found = _TURNS.search(text)
-    return found[0] if found else ""
+    return _first(_TURNS, text)
+
+
+def explains(after: Sentence) -> bool:
+    return bool(re.fullmatch(r"[\s,]*(where|with)[\s:]*", text_of(after)))
 
 
 def supposes(before: Sentence, after: Sentence) -> bool:
@@ -179,12 +234,11 @@ def names(before: Sentence) -> bool:
     return bool(bare or _DEFINING.search(text))
 
 
-def trailing(after: Sentence, another_follows: bool) -> int:
-    """How many of the parts after a display still speak of it."""
+def trailing(after: Sentence, another_follows: bool) -> tuple[Sentence, Sentence]:
+    """The words after a display that still speak of it, and those that go on to something else."""
     for i, part in enumerate(after):
-        turn = (
-            r"[,;]\s*(?:and|while|whereas|but|so|hence|thus|which|we)\b|^\W*(?:and|while|then)\s+\w"
-        )
-        if isinstance(part, str) and re.search(turn, part) and (another_follows or "which" in part):
-            return i
-    return len(after)
+        if isinstance(part, str):
+            found = _ASIDE.search(part) or (_NEXT_CLAUSE.search(part) if another_follows else None)
+            if found:
+                return [*after[:i], part[: found.start()]], [part[found.start() :], *after[i + 1 :]]
+    return after, []

@@ -7,17 +7,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from derive.documents.opaque import Naming, is_expectation, is_opaque, symbols_outside
-from derive.documents.scope import (
+from derive.documents.manuscript.opaque import Naming, is_expectation, is_opaque, symbols_outside
+from derive.documents.manuscript.scope import (
     EVERYTHING,
     Doubt,
     Fact,
     Scope,
-    Span,
     Standing,
     names_in,
     subjects,
 )
+from derive.documents.manuscript.structure import Span
 from derive.errors import InputError
 from derive.language.claim import Claim, Distributed, Domain, Membership, Statement
 from derive.language.definitions import Definition
@@ -48,7 +48,6 @@ class Step:
         where: str,
         scope: Scope,
         chain: tuple[Relation, ...],
-        fixed: frozenset[str],
         caveat: str,
         refers: bool,
     ) -> Step:
@@ -56,13 +55,12 @@ class Step:
         doubts = [fact for fact in facts if isinstance(fact.content, Doubt)]
         heads = scope.reached(names_in(written))
         used = [fact for fact in facts if fact not in doubts and not _is_beside(fact, heads)]
-        context = _context(used, scope, fixed)
+        context = _context(used, scope)
         link, notes = _as_rounded(written)
         cited = tuple(f"{f.source}: {_shown(f.content)}" for f in used if f.source)
         opened = replace(context.claim((link,), where, where), written=(written,), rests_on=cited)
-        arrays = {
-            name for fact in doubts if fact.content.is_array for name in names_in(fact.content)
-        }  # type: ignore[union-attr]
+        said = (fact.content for fact in doubts)
+        arrays = {name for d in said if isinstance(d, Doubt) and d.is_array for name in d.names}
         claim, terms = named(opened, chain, arrays)
         pinned = {name for fact in used if fact.pins for name in _pinned(fact)}
         undeclared = tuple(sorted(claim.symbols - pinned - set(terms)))
@@ -82,7 +80,7 @@ class Step:
             next(filter(None, gaps), ""),
             undeclared,
             tuple(_expanded(hearsay, context)),
-            scope.passage,
+            scope.place.passage,
             refers,
             is_directed,
             chain,
@@ -91,10 +89,13 @@ class Step:
     def assuming(self, statements: Iterable[Statement]) -> Claim:
         """The claim under further assumptions, which may have opaque terms of their own."""
         domain = self.open_claim.domain.assuming(*statements)
-        return named(replace(self.open_claim, domain=domain), self.neighbours, set())[0]
+        opens = any(map(is_expectation, walk(*self.open_claim.links)))
+        return named(replace(self.open_claim, domain=domain), self.neighbours, set(), opens)[0]
 
 
-def named(claim: Claim, chain: tuple[Relation, ...], arrays: set[str]) -> tuple[Claim, list[str]]:
+def named(
+    claim: Claim, chain: tuple[Relation, ...], arrays: set[str], opens_moments: bool = True
+) -> tuple[Claim, list[str]]:
     """`claim` in the language of the engine, and the names that it gave to opaque terms."""
     domain = claim.domain
     relations = (*claim.links, *domain.relations)
@@ -104,7 +105,7 @@ def named(claim: Claim, chain: tuple[Relation, ...], arrays: set[str]) -> tuple[
         raise InputError("vectors or matrices: only real numbers are checked")
     random = _random(relations, chain, domain)
     outside = (symbols_outside(each, is_opaque) for each in (*relations, *chain))
-    naming = Naming(relations, set().union(*outside) - arrays, random)
+    naming = Naming(relations, set().union(*outside) - arrays, random, opens_moments)
     links = tuple(map(naming.relation, claim.links))
     assumed = (*map(naming.relation, domain.relations), *naming.facts)
     if any(isinstance(node, Moment | Probability) for node in walk(*links, *assumed)):
@@ -138,7 +139,7 @@ def _is_beside(fact: Fact, names: set[str]) -> bool:
     return fact.content.sign == "==" and bool(terms) and terms.isdisjoint(names)
 
 
-def _context(used: list[Fact], scope: Scope, fixed: frozenset[str]) -> Context:
+def _context(used: list[Fact], scope: Scope) -> Context:
     definitions = {f.content.name: f.content for f in used if isinstance(f.content, Definition)}
     laws = [fact.content for fact in used if isinstance(fact.content, Distributed)]
     statements: list[Statement] = []
@@ -150,7 +151,7 @@ def _context(used: list[Fact], scope: Scope, fixed: frozenset[str]) -> Context:
                 statements.append(Membership(name, "RandomVariables"))  # not said to be independent
             case Relation() | Membership() | Distributed() as statement:
                 statements.append(statement)
-    return Context(tuple(statements), definitions, fixed)
+    return Context(tuple(statements), definitions, scope.fixed)
 
 
 def _as_rounded(link: Relation) -> tuple[Relation, tuple[str, ...]]:
@@ -176,7 +177,7 @@ def _doubts(
     unsettled = names - directed | (set() if all_are else {EVERYTHING})
     for fact in doubts:
         if names_in(fact.content) & unsettled or fact.standing is Standing.DIRECTIVE:
-            yield f"{_shown(fact.content)} ({fact.where})"
+            yield _shown(fact.content) + (fact.where and f" ({fact.where})")
 
 
 def _convention(claim: Claim, used: list[Fact], scope: Scope) -> str:

@@ -1,16 +1,15 @@
 """Formulas of a document, in which a term outside the language is kept and given a name."""
 
 from collections.abc import Iterable
-from typing import Self
 
-from derive.documents.displays import DEFINING, VERBS
+from derive.documents.manuscript.displays import DEFINING, VERBS
 from derive.errors import InputError
 from derive.language.definitions import Definition, checked_size
 from derive.language.formula import Call, Formula, Symbol
 from derive.syntax.latex_reader import names
 from derive.syntax.latex_reader.spellings import FUNCTION_NAMES, OTHER_FUNCTIONS
 from derive.syntax.latex_reader.terms import Reader
-from derive.syntax.latex_reader.tokens import Cursor, Line, every_token, split
+from derive.syntax.latex_reader.tokens import Cursor, Line, Token, every_token, split
 from derive.syntax.names import Vocabulary
 
 _NEVER_DEFINED = {*FUNCTION_NAMES, *OTHER_FUNCTIONS, "Var", "Cov"} - {"Gamma"}
@@ -33,10 +32,6 @@ _USUALLY_FUNCTIONS = frozenset({"f", "g", "h", "F", "G", "ell", "phi", "psi", "P
 
 
 class DocumentReader(Reader):
-    @classmethod
-    def blank(cls) -> Self:
-        return cls(Vocabulary())
-
     def begin(self, line: Line, vocabulary: Vocabulary) -> None:
         """Turn to another formula. The variable of the latest integral is remembered."""
         self.vocabulary, self.indices = vocabulary, {}
@@ -57,7 +52,7 @@ class DocumentReader(Reader):
         name, _, power = names.name(cursor, self.vocabulary)
         brackets = cursor.take("(")
         parts = split(brackets.inside, (",", ";"))[0] if brackets else []
-        if cursor or power or not all(p and p[0].is_name and names.is_single(p) for p in parts):
+        if cursor or power or not all(names.is_one_name(p) for p in parts):
             return None
         parameters = tuple(names.name(Cursor(part), self.vocabulary)[0] for part in parts)
         is_known = name == "Gamma" and parameters and not insist
@@ -71,6 +66,11 @@ class DocumentReader(Reader):
 
     def variable(self, name: str) -> Formula:
         return Symbol(name) if name == "E" else super().variable(name)
+
+    def bracketed(self, token: Token, cursor: Cursor) -> Formula:
+        if token.text == r"\lvert" and [each.text for each in token.inside] == [r"\lvert"]:
+            token = token.inside[0]._replace(text=r"\lVert")  # a norm, typed as ||x||
+        return super().bracketed(token, cursor)
 
     def named(self, cursor: Cursor) -> Formula:
         if cursor.peek().text == "KL":  # between any two laws, not only Bernoulli ones

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from derive.documents.macros import PROBLEM, Stream, problem
-from derive.documents.markdown import INFORMAL_THEOREM, SECTIONS
+from derive.documents.manuscript.macros import PROBLEM, Stream, problem
+from derive.documents.manuscript.markdown import INFORMAL_THEOREM, SECTIONS
 from derive.syntax.latex_reader.tokens import Line, Token
 
 
@@ -15,6 +15,7 @@ class Maths:
     source: Line
     where: str
     display: str = ""  # the environment, if it is not inline
+    comments: Line = ()  # the directives inside it
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,7 @@ class Boundary:
 Part: TypeAlias = str | Maths | Token
 Sentence: TypeAlias = list[Part]
 
+REFERENCE = "(ref)"  # stands in a sentence for \ref and its like
 _ENVIRONMENT = re.compile(r"(\\begin|\\end)\{(.*?)\*?\}")
 _DISPLAYS = re.compile(
     "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|IEEEeqnarray|dmath"
@@ -109,22 +111,23 @@ def _parts(stream: Stream) -> Iterator[Part | Boundary]:
             yield token
         elif text in _REFERENCES or text in _SILENT:
             _ = stream.take("*"), stream.optional(), stream.argument()
-            yield " (ref)" * (text in _REFERENCES)
+            yield f" {REFERENCE}" * (text in _REFERENCES)
         else:
             yield token.space
 
 
 def _maths(stream: Stream, opening: Token, closing: str, display: str) -> Iterator[Part | Boundary]:
-    """A formula, after the directives inside it. A paragraph's end shows that it is unclosed."""
+    """A formula. The end of a paragraph shows that it is unclosed."""
     source: list[Token] = []
+    comments: list[Token] = []
     braces = 0
     while (token := stream.pop()).text not in ("", r"\par"):
         braces += (token.text == "{") - (token.text == "}")
         if token.is_comment:
-            yield token
-        elif token.text == closing and (closing != "$" or braces <= 0):
-            break
-        elif closing == "$$" and token.text == "$" and not stream.peek().space and stream.take("$"):
+            comments.append(token)
+        elif (token.text == closing and (closing != "$" or braces <= 0)) or (
+            closing == "$$" and token.text == "$" and not stream.peek().space and stream.take("$")
+        ):
             break
         elif token.text in (r"\begin", r"\end") or not (
             named := _ENVIRONMENT.fullmatch(token.text)
@@ -138,4 +141,4 @@ def _maths(stream: Stream, opening: Token, closing: str, display: str) -> Iterat
         yield Boundary(r"\par")
         return
     if source:
-        yield Maths(tuple(source), opening.where, display)
+        yield Maths(tuple(source), opening.where, display, tuple(comments))

@@ -1,0 +1,14 @@
+"""A paper's own LaTeX or Markdown, checked step by step.
+
+sources, macros, markdown   the files, as one stream of tokens
+outline, displays, reading  sentences, chains of relations, formulas
+prose, declarations         what the words and the directives say
+structure, scope            for how long it holds
+walk, links, steps, opaque  a claim for each link
+verdicts                    whether a counterexample is an error of the paper
+"""
+
+from derive.documents.manuscript.sources import files_of
+from derive.documents.manuscript.verdicts import Check, check_manuscript
+
+__all__ = ["Check", "check_manuscript", "files_of"]

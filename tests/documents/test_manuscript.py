@@ -1,0 +1,264 @@
+"""Errors are found where the text pins their meaning down, and nowhere else."""
+
+import pytest
+
+from derive.checking.checker import decide
+from derive.documents.manuscript import check_manuscript
+from derive.syntax.context import Context
+from derive.syntax.plain import plain
+
+
+def check(claims, repair):
+    return (decide(claim, 2.0, repair=False) for claim in claims)
+
+
+@pytest.fixture
+def results(tmp_path):
+    def of(text, name="paper.tex", context=Context()):  # noqa: B008
+        path = tmp_path / name
+        path.write_text(text)
+        return list(check_manuscript(path, context, check))
+
+    return of
+
+
+def verdicts(results):
+    return " ".join(each.verdict for each in results)
+
+
+# In each, @ is 2 in a true step and 3 in a false one.
+PINNED = [
+    r"For $x > 0$, \[ x + \frac1x \ge @. \]",
+    r"\[ x + \frac1x \ge @ \] for all $x > 0$.",
+    r"\[ x + \frac1x \ge @, \quad x > 0. \]",
+    r"\[ x + \frac1x \ge @ \qquad \forall x > 0. \]",
+    r"\[ x + \frac1x \ge @ \quad (x > 0). \]",
+    r"\[ x + \frac1x \ge @ \quad \text{for every $x \in (0, \infty)$.} \]",
+    r"\[ x > 0 \implies x + \frac1x \ge @. \]",
+    r"Let $x$ be a positive real number. Then \[ x + \frac1x \ge @. \]",
+    r"For all real $a$ and $b$ we have \[ a^2 + b^2 \ge @ab. \]",
+    r"For any $a, b \in \mathbb{R}$, \[ (a+b)^2 = a^2 + @ab + b^2. \]",
+    r"Let $a, b > 0$ be such that $ab = 1$. Then \[ a + b \ge @. \]",
+    r"If $a > 0$ and $b > 0$, then \[ \frac ab + \frac ba \ge @. \]",
+    r"Suppose that \[ x \ge 2. \] Then \[ x^2 \ge @x. \]",
+    r"For every integer $n \ge 1$, \[ n + 1 \ge @. \]",
+    r"Let $h(u) = u + 1/u$. For $x > 0$, \[ h(x) \ge @. \]",
+    r"For $x > 0$, \[ h(x) \ge @, \] where $h(u) := u + 1/u$.",
+    r"For $x > 0$, \[ h(x) \ge @, \] where \[ h(u) = u + 1/u. \]",
+    r"Fix $t > 0$. We get \[ s = t + 1/t, \] and so \[ s \ge @. \]",
+    r"For $x > 0$, \[ x + \frac1x \ge @, \] with equality if and only if $x = 1$.",
+    r"Let $a, b > 0$ satisfy $ab = 1$. By the AM--GM inequality, \[ a + b \ge @. \]",
+    r"For $x > 0$ the sum obeys \[ x + \frac1x \ge @, \] which is not hard to see.",
+    r"Let $t > 0$. Then \[ \Pr(Z > t) \le e^{-t}. \] Moreover \[ t + 1/t \ge @. \]",
+    r"\[ 1 + 1 = @ \]",
+    r"\[ \sqrt{5} = 2.@4 \]",
+    r"\begin{lemma} Let $x > 0$. Then all is well. \end{lemma}"
+    "\n\n"
+    r"\begin{proof} We start."
+    "\n\n"
+    r"Clearly \[ x + 1/x \ge @. \] \end{proof}",
+    r"\begin{lemma} For $x > 5$, $x > 1$. For $x > 0$, \[ x + 1/x \ge @. \] \end{lemma}",
+    "Let $x > 5$.\n\n" r"Now let $x > 0$. Then \[ x + 1/x \ge @. \]",
+    r"Throughout, $c$ is fixed and we assume $x > 0$. \section{A} \[ x + 1/x \ge @. \]",
+    "% derive: assume x > 0\n" r"For some suitable $x$, \[ x + 1/x \ge @. \]",
+    "% derive: assume t > 0\n% derive: let s = t + 1/t\n" r"\[ s \ge @ \]",
+    "% derive: assume t > 0\n% derive: let s = t + t\n" r"\[ s = @t \]",
+    "\\newcommand{\\eps}{\\varepsilon}% derive: assume $\\eps > 0$\n" r"\[ 2\eps = @\eps \]",
+]
+
+
+@pytest.mark.parametrize("text", PINNED)
+def test_a_step_with_its_context_is_proved_and_its_near_miss_refuted(results, text):
+    def checked(digit):
+        found = verdicts(results(text.replace("@", digit))).split()
+        return [each for each in found if each not in ("definition", "skipped", "needs-context")]
+
+    assert checked("2") == ["proved"]
+    assert checked("3") == ["refuted"]
+
+
+CORRECT = [
+    r"\[ x + \frac1x \ge 2 \]",
+    r"For $x > 0$, \[ x \le y. \]",
+    r"For some $x > 0$, \[ x^2 \le x. \]",
+    r"For $x > 0$ small enough, \[ x^2 \le x. \]",
+    r"For $n \ge 1$ sufficiently large, \[ n^2 \le 2^n. \]",
+    r"There exists $C > 0$ such that \[ C^2 \ge 7. \]",
+    r"For $x > 0$ close to zero, \[ x^2 \le x. \]",
+    r"Let $n \ge 1$ be an integer and even. Then \[ (-1)^n = 1. \]",
+    r"Let $a, b > 0$. Note that $b - a$ is positive. So \[ a \le b. \]",
+    r"For $n > 0$, \[ n^2 \ge n. \]",
+    r"For $\delta < 1$, \[ \delta^2 \le \delta. \]",
+    r"Let $p > 0$ be the chance of rain. Then \[ p^2 \le p. \]",
+    r"Let $x > 0$ be the solution. Then \[ x^2 = 2. \]",
+    r"Let $x > 0$. We set the derivative to zero. This gives \[ 2x - 1 = 0. \]",
+    r"Let $x > 0$. If $x < 1$, we are lucky. Indeed \[ x^2 \le x. \]",
+    r"Let $x > 0$. If $x > 1$, we are done. Otherwise \[ x^2 \le x. \]",
+    r"Let $a, b > 0$. Since $\|v\| \ge a$ and $\|v\| \le b$, \[ a \le b. \]",
+    r"Let $a, b > 0$. We know \[ a \le c \] and \[ c \le b. \] Hence \[ a^2 \le b^2. \]",
+    r"Let $a, b > 0$. Recall the bound $a \le b$. Hence \[ a^2 \le b^2. \]",
+    r"Let $a, b > 0$ with $a \preceq b$. Then \[ a^2 \le b^2. \]",
+    r"Let $a, b > 0$. Without loss of generality they are ordered. So \[ a \le b. \]",
+    r"Let $a, b > 0$. If \[ a \le b, \] then \[ a^2 \le b^2. \]",
+    r"Let $\eta, L > 0$. Under Assumption 1, \[ \eta L \le 1. \]",
+    r"\begin{assumption} \[ \eta L \le 1. \] \end{assumption}"
+    r"\begin{lemma} Let $\eta, L > 0$. Then \[ \eta^2 L \le \eta. \] \end{lemma}",
+    "We assume $n \\ge d$.\n\n" r"\begin{lemma} Let $n, d \ge 1$. Then \[ d/n \le 1. \] \end{lemma}",
+    "Let $0 < t < 1$.\n\n" r"For $t > 1/2$, \[ t^2 \le t. \]",
+    r"\begin{lemma} Let $x > 0$. \end{lemma} Elsewhere \[ x \le 0. \]",
+    r"For $x > 0$, \[ \|x\| \le 1. \]",
+    r"For $x > 0$, \[ f(x) \le x. \]",
+    r"For $n \ge 1$, \[ n + O(1) = n. \]",
+    r"For $x > 0$, the bound \[ x \le 1 \] is false.",
+    r"For $x > 0$, \[ \sqrt{2} x = 1.414 x. \]",
+    r"\[ \pi = 3.14 \] and \[ \log 2 = 0.693\ldots \]",
+    r"\[ 7 = 2 \pmod 5 \] and \[ 7 = 2 \quad (\mathrm{mod}\ 5). \]",
+    r"Entropy is measured in bits. Thus \[ \log 8 = 3. \]",
+    r"The error $e$ is tiny: \[ e < 1. \]",
+    r"For $x > 0$ we have \[ \psi(x) = x^2. \]",
+    r"Let $X \sim \mathrm{Bern}(p)$. As a function, \[ \mathrm{Var}(p) = p - p^2. \]",
+    r"Let $X$ be a random variable with mean zero. Then \[ \mathbb{E}[X] = 0. \]",
+    r"For $t > 0$, first \[ s = t, \] and in the second round \[ s = 2t. \]",
+    r"Let $x < 0$ or $x > 1$. Then \[ x^2 > x. \]",
+    r"For $x > 0$, \[ x^2 \le x \quad \text{if $x$ is at most one.} \]",
+    "% derive: asume x < 1\n% derive: assume x > 0\n" r"\[ x^2 \le x \]",
+]
+
+
+@pytest.mark.parametrize("text", CORRECT)
+def test_a_correct_text_raises_no_false_alarm(results, text):
+    found = results(text)
+    assert found
+    assert "refuted" not in verdicts(found)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For $x > 0$ all is well." "\n\n" r"\[ x + 1/x \ge 2 \]",
+        "\\begin{lemma}\n% derive: assume x > 0\n\\end{lemma}" r"\[ x + 1/x \ge 2 \]",
+        "\\section{A}\n% derive: assume x > 0\n\\section{B}" r"\[ x + 1/x \ge 2 \]",
+        "\\[\n% derive: assume x > 0\n\\]" r"\[ x + 1/x \ge 2 \]",
+        r"Let $X \sim N(0, 1)$ and $Y \sim N(0, 1)$. Then \[ \mathbb{E}[XY] = 0. \]",
+        r"\[ \mathbb{E}[x^2] = \mathbb{E}[x]^2 \]",
+        r"\[ \mathbb{E}[f(X)] = f(X) \]",
+        r"\[ \sum_{i=1}^n x_i = n x_i \]",
+        r"\[ \sum_{i<j} a_{ij} = \sum_{i>j} a_{ij} \]",
+        r"\[ \sup_t (f(t) + g(t)) = \sup_t f(t) + \sup_t g(t) \]",
+        r"\[ \|x + y\|^2 = \|x\|^2 + \|y\|^2 \]",
+        r"\[ \langle x, y \rangle \le \|x\|_1 \|y\|_1 \]",
+        r"\[ \operatorname{tr}(ABC) = \operatorname{tr}(ACB) \]",
+        r"\[ \frac{d}{dx} y = 0 \]",
+    ],
+)
+def test_a_step_is_not_proved_from_what_the_text_does_not_say(results, text):
+    assert verdicts(results(text)) == "needs-context"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"\|x + y\|^2 = \|x\|^2 + 2\langle x, y \rangle + \|y\|^2",
+        r"2 \langle x, y \rangle \le \|x\|^2 + \|y\|^2",
+        r"\|x - y\| \le \|x\| + \|y\|",
+        r"\|2x - 2y\| + 1 \ge 1",
+        r"\operatorname{tr}(A + 2B) = \operatorname{tr} A + 2 \operatorname{tr}(B)",
+        r"\sum_{i=1}^n (c x_i + y_i) = c \sum_{j=1}^n x_j + \sum_{i=1}^n y_i",
+        r"\mathbb{E}[2 f(X) + 1] = 2 \mathbb{E} f(X) + 1",
+        r"\mathbb{E}_\mu \sup_{t \in T} |f(t)| + a \ge a",
+    ],
+)
+def test_the_algebra_around_opaque_terms_is_proved(results, step):
+    assert verdicts(results(rf"\[ {step} \]")) == "proved"
+
+
+def test_matrices_are_not_taken_to_commute(results):
+    found = results(r"Let $A$ and $B$ be matrices. \[ AB = BA \] \[ \mathbf{C} D = D \mathbf{C} \]")
+    assert verdicts(found) == "skipped skipped"
+
+
+@pytest.mark.parametrize(
+    ("name", "opening", "closing"), [("a.tex", "% derive:", ""), ("a.md", "<!-- derive:", "-->")]
+)
+def test_the_suggested_comment_proves_the_step(results, name, opening, closing):
+    display = r"$$ x + \frac1x \ge 2 $$"
+    (first,) = results(display, name)
+    comment = first.reason[first.reason.index(opening) :]
+    assert first.verdict == "needs-context"
+    assert comment.endswith(closing)
+    assert verdicts(results(f"{comment}\n{display}", name)) == "proved"
+
+
+def test_each_link_is_reported_at_its_sign_with_its_context(results):
+    found = results(
+        "Let $x > 0$.\n"
+        "\\begin{align}\n"
+        "  (x + 1)^2 &= x^2 + x \\nonumber \\\\\n"
+        "    &\\quad + x + 1 && \\text{(as $1 = 1$)} \\\\\n"
+        "    &\\overset{(a)}{\\ge} 5x \\label{eq:a}\n"
+        "     > x.\n"
+        "\\end{align}\n"
+    )
+    assert [(each.where[-2:], each.verdict, plain(each.claim.shown)) for each in found] == [
+        (":3", "proved", "(x + 1)**2 == x**2 + x + x + 1"),
+        (":5", "refuted", "x**2 + x + x + 1 >= 5*x"),
+        (":6", "proved", "5*x > x"),
+    ]
+    assert "x > 0 (line 1)" in found[1].context
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"\begin{equation}\begin{split} 1 &< 2 \\ &< 3 \end{split}\end{equation}",
+        r"\begin{eqnarray*} 1 &<& 2 \\[2pt] &<& 3 \end{eqnarray*}",
+        r"\begin{gather} 1 < 2, \\ 2 < 3. \end{gather}",
+        r"\begin{multline} 1 \\ < 2 < \\ 3 \end{multline}",
+        r"\begin{align*} 1 &< 2 & 2 &< 3 \end{align*}",
+        r"\begin{alignat}{2} 1 &< 2 \tag{$*$} \\ \intertext{and so} 2 &< 3 \end{alignat}",
+        r"$$ 1 < 2 \quad \text{and} \quad 2 < 3 $$",
+        r"\[ 1 < 2, \qquad 2 < 3 \]",
+    ],
+)
+def test_every_kind_of_display_is_cut_into_links(results, display):
+    assert [plain(each.claim.shown) for each in results(display)] == ["1 < 2", "2 < 3"]
+
+
+def test_an_unreadable_display_costs_only_itself(results):
+    found = results("\\[ (1 = 1 \\]\n\\[ \\log 2/x = 1 \\]\n\\[ 1 = \n\n\\[ 1 = 1 \\]")
+    assert verdicts(found) == "skipped skipped skipped proved"
+    assert [each.where[-1] for each in found] == ["1", "2", "3", "5"]
+    assert [each.reason.partition(":")[0] for each in found[:2]] == [
+        "unreadable",
+        "ambiguous notation",
+    ]
+
+
+def test_skip_leaves_out_only_the_next_display(results):
+    assert verdicts(results("% derive: skip\n\\[ 1 = 2 \\] \\[ 1 = 2 \\]")) == "skipped refuted"
+
+
+def test_a_step_rests_on_what_is_cited(results):
+    cited, step = results('% derive: cite "Folklore": a <= b\n\\[ a \\le b + 1 \\]')
+    assert (cited.verdict, step.verdict) == ("assumed", "proved")
+    assert "Folklore" in step.rests_on[0]
+
+
+def test_the_command_line_declares_as_a_directive_does(results):
+    found = results(r"\[ x^2 \le x \]", context=Context.of(["x > 0"]))
+    assert verdicts(found) == "refuted"
+
+
+def test_markdown_has_sections_theorems_and_code(results):
+    found = results(
+        "---\ntitle: $$1 = 2$$\n---\n# One\n<!-- derive: assume x > 0 -->\n"
+        "It costs $5, or $6.\n\n$$\nx + 1/x \\ge 3\n$$\n\n```\n$$ 1 = 2 $$\n```\n"
+        "# Two\n$$ x + 1/x \\ge 3 $$\n\n"
+        "**Lemma 1.** Let $y > 0$.\n\n**Proof.** We have\n\n> $$\n> y + 1/y \\ge 3.\n> $$\n",
+        "notes.md",
+    )
+    assert [(each.where.rpartition(":")[2], each.verdict) for each in found] == [
+        ("9", "refuted"),
+        ("16", "needs-context"),
+        ("23", "refuted"),
+    ]
