@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from measure import print_table
 from peers import PEER_SECONDS, TOOLS, Answer, answer
 
 from derive.checking.workers import Lost, Pool
@@ -20,8 +21,8 @@ from derive.syntax.context import Context
 CORPORA = ("claims", "field", "laws")
 DERIVE_SECONDS = 10
 HEADER = (
-    "| Corpus | Tool | Right | Wrong | Undecided | True proved | False refuted "
-    "| Median CPU s | Worker MB |\n|---|---|---:|---:|---:|---:|---:|---:|---:|"
+    *("Corpus", "Tool", "Right", "Wrong", "Undecided"),
+    *("True proved", "False refuted", "Median CPU s", "Worker MB"),
 )
 
 
@@ -49,7 +50,7 @@ def answers(tool: str, corpus: list[Labelled], jobs: int | None) -> list[Answer]
         ]
 
 
-def row(name: str, tool: str, corpus: list[Labelled], given: list[Answer]) -> str:
+def row(name: str, tool: str, corpus: list[Labelled], given: list[Answer]) -> tuple[object, ...]:
     pairs = [(each.truth, said.truth) for each, said in zip(corpus, given, strict=True)]
     right = sum(truth == said for truth, said in pairs)
     undecided = sum(said is None for _, said in pairs)
@@ -59,7 +60,7 @@ def row(name: str, tool: str, corpus: list[Labelled], given: list[Answer]) -> st
     )
     seconds = f"{median(each.seconds for each in given):.3f}"
     megabytes = round(max(each.megabytes for each in given))
-    cells = (
+    return (
         name,
         tool,
         right,
@@ -69,7 +70,6 @@ def row(name: str, tool: str, corpus: list[Labelled], given: list[Answer]) -> st
         seconds,
         megabytes,
     )
-    return f"| {' | '.join(map(str, cells))} |"
 
 
 def comparison(name: str, corpus: list[Labelled], by_tool: dict[str, list[Answer]]) -> list[str]:
@@ -101,15 +101,15 @@ def main() -> None:
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
 
-    print(HEADER)
-    notes = []
+    rows, notes = [], []
     for name in options.corpus or CORPORA:
         corpus, by_tool = read(options.shared / "corpus" / f"{name}.toml"), {}
         for tool in ["derive"] if options.no_peers else TOOLS:
             by_tool[tool] = answers(tool, corpus, options.jobs)
-            print(row(name, tool, corpus, by_tool[tool]), flush=True)
+            rows.append(row(name, tool, corpus, by_tool[tool]))
         notes += comparison(name, corpus, by_tool)
-    print("", *notes, sep="\n")
+    print_table(HEADER, rows)
+    print(*notes, sep="\n")
 
 
 if __name__ == "__main__":

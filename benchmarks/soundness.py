@@ -7,6 +7,7 @@ import argparse
 from collections import Counter, defaultdict
 
 from known_claims import known_claims
+from measure import print_table
 
 from derive.checking.workers import Pool, check_all
 from derive.report.progress import progress
@@ -36,11 +37,15 @@ def main() -> int:
             if outcome == "wrong" or (outcome == "undecided" and options.open):
                 notes.append(f"- {outcome}: `{each}` is {result.verdict}, not {each.right}")
 
-    print("| Family | Claims | Right | Wrong | Undecided |\n|---|---:|---:|---:|---:|")
-    for family, counts in (*tally.items(), ("all", total)):
-        cells = (family, counts.total(), counts["right"], counts["wrong"], counts["undecided"])
-        print("|", " | ".join(map(str, cells)), "|")
-    print(f"\n{seconds:.0f} CPU seconds in all.", *notes, sep="\n")
+    outcomes = ("right", "wrong", "undecided")
+    print_table(
+        ("Family", "Claims", *map(str.capitalize, outcomes)),
+        (
+            (family, counts.total(), *(counts[each] for each in outcomes))
+            for family, counts in (*tally.items(), ("all", total))
+        ),
+    )
+    print(f"{seconds:.0f} CPU seconds in all.", *notes, sep="\n")
     return int(total["wrong"] > 0)
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from flint import ctx
 
+from derive.checking.folding import ZERO
 from derive.checking.goal import Budget, Goal, OutOfTime
 from derive.checking.prover import Search, prove
 from derive.language.claim import Domain
@@ -36,13 +37,22 @@ def is_true(relation: Relation, domain: Domain) -> bool:
     return prove(identity, Domain(laws=domain.laws), _IDENTITY_SECONDS, depth=2) is not None
 
 
-def has_operator(*relations: Relation) -> bool:
-    return any(isinstance(node, _OPERATORS) for node in walk(*relations))
+def has_operator(*nodes: Formula | Relation) -> bool:
+    return any(isinstance(node, _OPERATORS) for node in walk(*nodes))
 
 
-def has_limit(*relations: Relation) -> bool:
-    """Balls say nothing of a limit."""
-    return any(isinstance(node, Limit) for node in walk(*relations))
+def almost_surely(relation: Relation, domain: Domain) -> Relation:
+    """A relation on a variable with a named law says that an event has probability 1."""
+
+    def outside_moments(node: Formula) -> Formula:
+        return (
+            ZERO if isinstance(node, Moment | Probability) else map_children(node, outside_moments)
+        )
+
+    if not domain.laws or relation.is_order:
+        return relation
+    is_random = free_symbols(map_children(relation, outside_moments)) & domain.law_of.keys()
+    return Probability((relation,)) >= 1 if is_random else relation
 
 
 @lru_cache(64)

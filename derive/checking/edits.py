@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
-from derive.checking.folding import fold, height
+from derive.checking.folding import ONE, fold, height, without_idle_operation
 from derive.checking.search.plans import Point
 from derive.checking.search.roots import solutions
 from derive.language.claim import Claim
@@ -135,7 +135,8 @@ def _places(link: Relation) -> list[_Place]:
 
 def _with_child(parent: Formula | Relation, i: int, new: Formula) -> Formula | Relation:
     parts = iter((*children(parent)[:i], new, *children(parent)[i + 1 :]))
-    return map_children(parent, lambda _: next(parts))  # type: ignore[type-var]
+    whole = map_children(parent, lambda _: next(parts))  # type: ignore[type-var]
+    return without_idle_operation(whole) if new == ONE and isinstance(whole, Call) else whole
 
 
 def _tight(relation: Relation, points: Sequence[Point]) -> Iterator[Formula]:

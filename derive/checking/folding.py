@@ -19,14 +19,14 @@ def fold(node: Formula) -> Formula:
         value = exact(node)
         if value is not None and height(value).bit_length() <= _LONGEST_BITS:
             return Number(value)
-    return _without_idle_operation(node)
+    return without_idle_operation(node)
 
 
 def height(value: Fraction) -> int:
     return max(abs(value.numerator), value.denominator)
 
 
-def _without_idle_operation(node: Call) -> Formula:
+def without_idle_operation(node: Call) -> Formula:
     match node.name, *node.args:
         case ("+", Number(0), a) | ("+" | "-", a, Number(0)):
             return a

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from math import inf
 from typing import TypeVar
 
 from derive.checking.closed import has_operator, is_true, without_operators
 from derive.checking.goal import Budget, OutOfTime, Proof
 from derive.checking.occupancy import Occupancy
 from derive.checking.order.assumptions import with_constants
-from derive.checking.prover import needed_conditions, prove
+from derive.checking.prover import DEPTH, needed_conditions, prove
 from derive.checking.result import Result, Verdict, Witness
 from derive.checking.search import PointSearch
 from derive.checking.search.gauge import State
@@ -23,6 +25,7 @@ from derive.language.traversal import free_symbols
 
 Found = TypeVar("Found")
 
+_QUICK_PROOF_SECONDS = 0.3
 _FIRST_PROOF_SECONDS = 0.8
 _SIDE_CONDITION_SECONDS = 0.3
 _FEWEST_TESTS = 8
@@ -48,27 +51,39 @@ class Inquiry:
         return None
 
     def settle(self, budget: Budget) -> Result:
-        first = Budget(min(_FIRST_PROOF_SECONDS, budget.left / 4))
-        proof = self._guarded(self._prove, first)
-        cut_short = not first.left
-        if not proof and (witness := self._guarded(self._search, Budget(budget.left / 5))):
-            return self._refuted(witness)
-        if not proof and cut_short:
-            proof = self._guarded(self._prove, Budget(0.75 * budget.left))
-        if not proof and (witness := self._guarded(self._search, Budget(0.8 * budget.left))):
-            return self._refuted(witness)
+        proof = self._by_turns(budget)
+        if isinstance(proof, Witness):
+            return self._refuted(proof)
         if reason := self._guarded(self.occupancy.why_no_value, budget):
             if self.points and not self.points.names:
                 return Result(
                     self.claim, Verdict.INVALID, reason=f"the claim has no value: {reason}"
                 )
             return self._unknown(f"the claim had no value at any point that was tried: {reason}")
-        if self._guarded(self.occupancy.established, Budget(budget.left / 3)):
+        if self._guarded(self.occupancy.established, budget, 0.3):
             return self._proved(proof) if proof else self._open()
-        if reason := self._guarded(self.occupancy.why_empty_after_all, Budget(0.8 * budget.left)):
+        if reason := self._guarded(self.occupancy.why_empty_after_all, budget, 0.8):
             return Result(self.claim, Verdict.INVALID, reason=reason)
         reason = "no point was found at which the assumptions hold and the claim is defined"
         return self._unknown(reason + (", so its proof may be vacuous" if proof else ""))
+
+    def _by_turns(self, budget: Budget) -> Proof | Witness | None:
+        found: Proof | Witness | None = None
+        if self.points and not self.link.is_order:
+            found = self._guarded(
+                partial(self._prove, depth=0), budget, 0.1, _QUICK_PROOF_SECONDS
+            ) or self._guarded(
+                partial(self.points.sample, 4 if self.points.gauge.slow else 50), budget, 0.1
+            )
+        started = budget.left
+        found = found or self._guarded(self._prove, budget, 0.3, _FIRST_PROOF_SECONDS)
+        exhausted = started - budget.left < min(0.3 * started, _FIRST_PROOF_SECONDS)
+        return (
+            found
+            or self._guarded(self._search, budget, 0.2)
+            or (None if exhausted else self._guarded(self._prove, budget, 0.75))
+            or self._guarded(self._search, budget, 0.8)
+        )
 
     def _search_briefly(self, budget: Budget) -> Witness | None:
         if self.points:
@@ -102,17 +117,19 @@ class Inquiry:
         assert self.points
         return refute_order(self.points, budget, rounds)
 
-    def _prove(self, budget: Budget) -> Proof | None:
+    def _prove(self, budget: Budget, depth: int = DEPTH) -> Proof | None:
         if self.link.is_order:
             from derive.checking.order.proof import prove_order
 
             return prove_order(self.link, self.domain, budget.left)
-        return prove(self.link, self.domain, budget.left)
+        return prove(self.link, self.domain, budget.left, depth)
 
-    def _guarded(self, stage: Callable[[Budget], Found], budget: Budget) -> Found | None:
-        """A fault in one stage leaves the claim to the others."""
+    def _guarded(
+        self, stage: Callable[[Budget], Found], budget: Budget, share: float = 1, most: float = inf
+    ) -> Found | None:
+        """Run a stage on its share of the time. A fault in it leaves the claim to the others."""
         try:
-            return stage(budget)
+            return stage(Budget(min(share * budget.left, most)))
         except (OutOfTime, InputError):
             return None
         except Exception as error:

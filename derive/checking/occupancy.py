@@ -11,9 +11,9 @@ from derive.checking.search.crossing import has_crossing
 from derive.checking.search.gauge import State
 from derive.checking.search.plans import locate
 from derive.checking.witness import requirements
-from derive.language.claim import Claim, Domain
+from derive.language.claim import Claim
 from derive.language.formula import INFINITY, Symbol
-from derive.language.traversal import children, free_symbols, walk
+from derive.language.traversal import children, walk
 from derive.numerics.balls import bounds, infinite_sign
 from derive.numerics.failures import Divergent, NoEnclosure, Undefined
 from derive.syntax.plain import plain
@@ -36,7 +36,7 @@ class Occupancy:
         if self._glimpsed(budget):
             return ""
         for each in self.needed:
-            if not free_symbols(each) and is_true(each.negated(), Domain()):
+            if is_true(each.negated(), self.domain):
                 blame = _NO_POINT if each in self.assumed else _NOWHERE_DEFINED
                 return f"{blame}: {plain(each)} is false"
         empty = unsatisfiable(self.domain, *self.claim.links, seconds=min(0.5, budget.left))

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
-from derive.checking.closed import has_limit, is_true, without_operators
+from derive.checking.closed import almost_surely, has_operator, is_true, without_operators
 from derive.checking.finite_laws import on_atoms
 from derive.checking.result import Result, Verdict, Witness
 from derive.errors import InputError, NoAnswer
@@ -27,8 +27,9 @@ from derive.language.formula import (
     equal,
     formula,
 )
-from derive.language.traversal import BINDERS, free_symbols, substitute, walk
+from derive.language.traversal import BINDERS, children, free_symbols, substitute, walk
 from derive.numerics.evaluate import evaluate
+from derive.numerics.exact import SIGNS
 from derive.syntax.plain import plain
 
 
@@ -41,7 +42,7 @@ def confirm_point(claim: Claim, at: Mapping[str, Term]) -> Witness | None:
         here = claim.domain.substitute(values)
         if not satisfies(claim.domain, values, link):
             continue
-        there = substitute(link, values)
+        there = substitute(almost_surely(link, here), values)
         if any(all(is_true(each, here) for each in denial) for denial in _denials(there)):
             why = "so no constant is enough" if link.is_order else ""
             return Witness("point", values, link, *_sides(there, here), description=why)
@@ -68,7 +69,8 @@ def satisfies(domain: Domain, at: Mapping[str, Formula], *nodes: Formula | Relat
 def requirements(domain: Domain, *nodes: Formula | Relation) -> Condition:
     """All that a point must meet, but for being an integer where one is declared."""
     assumed = (*(each for law in domain.laws for each in law.law.valid), *domain.relations)
-    return tuple(dict.fromkeys((*assumed, *side_conditions(*assumed, *nodes, on=domain))))
+    every = (*assumed, *side_conditions(*assumed, *nodes, on=domain))
+    return tuple(dict.fromkeys(almost_surely(each, domain) for each in every))
 
 
 def confirm_law(
@@ -96,17 +98,18 @@ def confirm_path(claim: Claim, at: Mapping[str, Term], parameter: str) -> Witnes
     domain, path = claim.domain, {name: formula(value) for name, value in sorted(at.items())}
 
     def sign(node: Formula) -> int | None:
-        return eventual_sign(substitute(node, path), parameter)
+        if free_symbols(along := substitute(node, path)) - {parameter}:
+            return None
+        return eventual_sign(along, parameter)
 
     def eventually(relation: Relation) -> bool:
         left, right = substitute(relation.left, path), substitute(relation.right, path)
         gap = 0 if left == right else sign(relation.left - relation.right)
-        return gap in _SIGNS.get(relation.sign, ())
+        return gap in SIGNS.get(relation.sign, ())
 
     if (
-        claim.symbols - path.keys()
+        claim.symbols - path.keys() - domain.law_of.keys()
         or domain.random
-        or domain.laws
         or free_symbols(*path.values()) - {parameter}
         or free_symbols(*(path[name] for name in domain.fixed & path.keys()))
         or not all(is_integer(path[name], frozenset({parameter})) for name in domain.integers)
@@ -115,13 +118,14 @@ def confirm_path(claim: Claim, at: Mapping[str, Term], parameter: str) -> Witnes
     for link in claim.links:
         if not link.is_order or not all(map(eventually, requirements(domain, link))):
             continue
-        for small, large in directions(link):
+        plain_link = without_operators(link, domain) if has_operator(link) else link
+        for small, large in directions(plain_link):
             if sign(small) != 1 or (below := sign(large)) is None:
                 continue
             if below < 1:
                 why = f"{plain(small)} is positive and {plain(large)} is not"
             elif limit_at_infinity(substitute(small / large, path), parameter) == INFINITY:
-                ratio = "left/right" if small is link.left else "right/left"
+                ratio = "left/right" if small is plain_link.left else "right/left"
                 why = f"the ratio {ratio} tends to infinity"
             else:
                 continue
@@ -148,17 +152,14 @@ def confirm_denial(
         return None
     closed = not free_symbols(link) - domain.law_of.keys()
     left, right = _sides(link, domain) if closed else ("", "")
-    kind = "path" if parameter else "instance"
-    return Witness(kind, at, link.negated(), left, right, parameter, description=description)  # type: ignore[arg-type]
+    found = Witness("instance", at, link.negated(), left, right, parameter, description=description)
+    return replace(found, kind="path") if parameter else found
 
 
 def directions(link: Relation) -> tuple[tuple[Formula, Formula], ...]:
     """The pairs (a, b) for which an order relation says a <= C*b."""
     forward, backward = (link.left, link.right), (link.right, link.left)
     return {"<~": (forward,), ">~": (backward,), "~~": (forward, backward)}[link.sign]
-
-
-_SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
 
 
 def _denials(link: Relation) -> Iterable[Condition]:
@@ -171,16 +172,16 @@ def _denials(link: Relation) -> Iterable[Condition]:
 def _sides(relation: Relation, domain: Domain) -> tuple[str, str]:
     """Both sides, to as many digits as it takes to tell them apart."""
     shown = "", ""
-    if has_limit(relation):
-        relation = without_operators(relation, Domain(laws=domain.laws))
     with suppress(NoAnswer, InputError, ArithmeticError):
         for digits in (6, 12, 24, 48, 96):
             left, right = (
-                evaluate(side, domain.law_of, digits, seconds=0.5)
-                for side in (relation.left, relation.right)
+                evaluate(side, domain.law_of, digits, seconds=0.5) for side in children(relation)
             )
             radii = Decimal(left.radius) + Decimal(right.radius)
             if abs(Decimal(left.value) - Decimal(right.value)) > 2 * radii or not radii:
                 return left.value, right.value
             shown = shown if shown[0] else (left.value, right.value)
+    if not shown[0] and has_operator(relation):
+        closed = without_operators(relation, Domain(laws=domain.laws))
+        return shown if has_operator(closed) else _sides(closed, domain)
     return shown

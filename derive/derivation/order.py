@@ -122,7 +122,7 @@ def _shortenings(formula: Formula, prover: OrderProver, budget: Budget) -> list[
 
 def _keeps_pace(a: Formula, b: Formula, region: Region) -> bool:
     """False if samples show the ratio to vary wildly, which spares an attempt at a proof."""
-    ratios = [] if region.domain.fixed else list(region.ratios(a, b))
+    ratios = [] if region.domain.fixed else list(region.ratios(a, b, region.points[6:18]))
     return not ratios or 0 < max(ratios) <= _WILD * min(ratios)
 
 

@@ -88,6 +88,10 @@ def of_call(node: Call, region: Region) -> Iterator[Step]:
         case "sin":
             inside = region.shows(abs(x) <= 3)
             yield _fact(node, "~~" if inside else "<~", x, "The order of sin near 0.", inside)
+        case "log" if isinstance(x, Call) and x.name in ("factorial", "gamma"):
+            n = x.args[0]
+            if large := region.shows(n >= (2 if x.name == "factorial" else 3)):
+                yield _same(node, n * log(n), "By Stirling's formula.", large)
         case "binomial":
             yield from _of_binomial(node, *node.args, region)
         case "max" | "min":
@@ -107,6 +111,7 @@ def _of_binomial(node: Formula, n: Formula, k: Formula, region: Region) -> Itera
     if region.shows(n - k >= 1):
         j, x, y, z = map(simplified, (n - k, n / k, n / (n - k), n / (k * (n - k))))
         yield _same(node, sqrt(z) * x**k * y**j, "By Stirling's formula.")
+        yield _fact(node - 1, ">~", node, "It is at least 2.")
 
 
 def of_power_sum(node: Ranged, region: Region) -> Iterator[Step]:

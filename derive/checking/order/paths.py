@@ -9,6 +9,7 @@ from random import Random
 
 from flint import arb, ctx
 
+from derive.checking.closed import has_operator, without_operators
 from derive.checking.folding import fold
 from derive.checking.goal import Budget
 from derive.checking.result import Witness
@@ -43,6 +44,8 @@ def refute_order(points: PointSearch, budget: Budget, rounds: int) -> Witness | 
 
 class _PathSearch:
     def __init__(self, points: PointSearch) -> None:
+        link, domain = points.link, points.domain
+        self.link = without_operators(link, domain) if has_operator(link) else link
         self.points, self.claim, self.random = points, points.claim, Random(len(points.samples))
         self.s = s = Symbol(fresh_name("s", self.claim.symbols))
         self.plain_rates = (None, s, 1 / s)
@@ -52,7 +55,9 @@ class _PathSearch:
 
     def proposals(self, wide: bool) -> Iterator[tuple[Plan, Rates]]:
         plans = [plan for reading, plan in self.points.samples if reading.state is State.HOLDS]
-        size = _PATHS_A_ROUND * len(self.points.names) if plans else 0
+        size = (
+            _PATHS_A_ROUND * len(self.points.names) if plans and not has_operator(self.link) else 0
+        )
         for i in range(size):
             plan = self.random.choice(plans)
             choices = self.rates + self.rare_rates if wide and i % 2 else self.rates
@@ -79,6 +84,7 @@ class _PathSearch:
             numbers = map(formula, (1, 2, 3, Fraction(1, 2), Fraction(1, 4), 0))
             courses = (*numbers, s, 1 / s, s**2, 1 / s**2, exp(s))
             others = [(Placement(placement.axis, course), None) for course in courses]
+            others += [(Placement(placement.axis, end), None) for end in placement.axis.ends]
             if placement.step:
                 others += [(placement, rate) for rate in self.plain_rates]
             for other, rate in () if placement.axis.solved else others:
@@ -121,7 +127,7 @@ class _PathSearch:
                 return None
             if not self.points.gauge.allows(self.points.conditions, point):
                 return None
-            link = self.points.link
+            link = self.link
             sides = {side: enclose(side, point) for side in (link.left, link.right)}
             if not all(x > 0 or x < 0 or x.is_zero() for x in sides.values()):
                 return None

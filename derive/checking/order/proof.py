@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 
+from derive.checking.closed import has_operator, without_operators
 from derive.checking.folding import fold
 from derive.checking.goal import Budget, OutOfTime, Proof
 from derive.checking.order.continuity import by_continuity
@@ -16,7 +18,8 @@ from derive.checking.prover import DEPTH
 from derive.checking.result import Step
 from derive.checking.witness import directions
 from derive.language.claim import Domain
-from derive.language.formula import Call, Formula, Relation
+from derive.language.formula import Call, Formula, Relation, Symbol, formula
+from derive.language.traversal import children
 from derive.syntax.plain import plain
 
 Pair = tuple[Formula, Formula]
@@ -25,11 +28,21 @@ _SPLITS = 2  # of sums, maxima and minima, one inside another
 
 def prove_order(link: Relation, domain: Domain, seconds: float) -> Proof | None:
     """`domain` has no order relation among its assumptions: see `with_constants`."""
-    with suppress(OutOfTime):
-        return OrderProver(Region(domain, link.left, link.right, budget=Budget(seconds))).prove(
-            link
-        )
-    return None
+    budget = Budget(seconds)
+
+    def attempt(relation: Relation, share: float) -> Proof | None:
+        with suppress(OutOfTime):
+            region = Region(
+                domain, *children(link), *children(relation), budget=Budget(share * budget.left)
+            )
+            return OrderProver(region).prove(relation)
+        return None
+
+    if not has_operator(link) or (closed := without_operators(link, domain)) == link:
+        return attempt(link, 1)
+    if proof := attempt(closed, 0.6):
+        return Proof(proof.method, Step("Use verified closed forms.", link, (proof.step,)))
+    return attempt(link, 1)
 
 
 class OrderProver:
@@ -90,10 +103,15 @@ class OrderProver:
         """The tightest constant may make the sides touch, and a generous one is easier."""
         region = self.region
         seen = region.largest_ratio(small, large) if region.points else 1
-        constants = () if seen is None else (2 * seen, seen, 16 * seen)
+        constants = [] if seen is None else [formula(c) for c in (2 * seen, seen, 16 * seen)]
+        # The constants of assumed order relations multiply along a chain of them.
+        if held := [
+            x for x in map(Symbol, sorted(region.domain.fixed)) if region.ranges.shows(x > 0)
+        ]:
+            constants.append(product_of(dict.fromkeys(held, Fraction(1))))
         for constant in constants:
             if step := region.proves(small <= fold(constant * large), seconds / 1.5, depth):
-                text = f"The constant {constant} will do."
+                text = f"The constant {plain(constant)} will do."
                 return Proof("explicit constant", Step(text, Relation(small, "<~", large), (step,)))
         return None
 

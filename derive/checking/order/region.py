@@ -88,13 +88,13 @@ class Region:
 
     def largest_ratio(self, small: Formula, large: Formula) -> Fraction | None:
         """A power of two that no sample of small/large exceeds; None if there is none in sight."""
-        ratios = list(self.ratios(small, large))
+        ratios = list(self.ratios(small, large, self.points))
         if not ratios or max(ratios) > 1e15:
             return None
         return Fraction(2) ** max(0, math.ceil(math.log2(max(*ratios, 1)) - 1e-9))
 
-    def ratios(self, small: Formula, large: Formula) -> Iterator[float]:
-        for point in self.points:
+    def ratios(self, small: Formula, large: Formula, points: list[Point]) -> Iterator[float]:
+        for point in points:
             self.budget.check()
             with ctx.workprec(64 if self._search.gauge.slow else 512):
                 ratio = enclose(small / large, point, self.domain.law_of, seconds=0.2)

@@ -8,7 +8,8 @@ there is no such ray.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import operator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
@@ -25,11 +26,18 @@ from derive.checking.order.terms import Parts, factors, sum_of, terms
 from derive.checking.result import Step
 from derive.checking.witness import directions
 from derive.language.defined import rational
-from derive.language.formula import Call, Formula, Ranged, Relation, exp, log, unequal
+from derive.language.formula import Call, Formula, Ranged, Relation, Symbol, exp, log, unequal
 from derive.language.traversal import map_children, walk
 from derive.syntax.plain import plain
 
 _FLAT = {"+", "-", "*", "/", "neg", "abs", "max", "min", "floor", "ceil"}
+_ARITHMETIC: dict[str, Callable[..., z3.ArithRef]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "neg": operator.neg,
+}  # fmt: skip
+_COMPARE = {
+    "<": operator.lt, "<=": operator.le, "==": operator.eq,
+    "!=": operator.ne, ">=": operator.ge, ">": operator.gt,
+}  # fmt: skip
 _ANY_POWER = 10**6
 _WORK = 2_000_000  # z3's own measure, which unlike its clock does not depend on the load
 
@@ -168,8 +176,10 @@ class Sizes:
         match node:
             case Call("log", (u,)):
                 atom.logarithm = node, u
+                steps += facts.of_call(node, region)
             case Call("exp", (w,)):
                 atom.logarithm = w, node
+                atom.facts += self._fixed_power(atom, w)
             case Call() if key is node:
                 steps += facts.of_call(node, region)
             case Call():
@@ -180,6 +190,29 @@ class Sizes:
             steps += facts.of_logarithm(*atom.logarithm)
         atom.facts += map(self._fact, steps)
         return size
+
+    def _fixed_power(self, atom: Atom, w: Formula) -> Iterator[Fact]:
+        """exp(p*log(x)) is a power of x, and the programme is linear for each fixed p."""
+        match w:
+            case Call("*", (p, Call("log", (x,)))) if (exponent := self._exactly(p)) is not None:
+                base = self.of(x)
+                says = [atom.size.log == exponent * base.log]
+                for each in self.region.domain.relations:
+                    gap = self._exactly(each.left - each.right)
+                    says += [] if gap is None else [_COMPARE[each.sign](gap, 0)]
+                text = f"{plain(x**p)} is a power with a fixed exponent."
+                yield Fact(Step(text), z3.And(says), base.atoms)
+
+    def _exactly(self, node: Formula) -> z3.ArithRef | None:
+        """The value of arithmetic on fixed names."""
+        if (value := rational(node)) is not None:
+            return z3.Q(value.numerator, value.denominator)
+        if isinstance(node, Symbol) and node.name in self.region.domain.fixed:
+            return z3.Real(f"value of {node.name}")
+        if not isinstance(node, Call) or node.name not in _ARITHMETIC:
+            return None
+        args = [self._exactly(arg) for arg in node.args]
+        return None if any(arg is None for arg in args) else _ARITHMETIC[node.name](*args)
 
     def equivalents(self, node: Formula) -> list[Formula]:
         """What the facts compare an atom with."""

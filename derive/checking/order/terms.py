@@ -74,6 +74,9 @@ def product_of(parts: Mapping[Formula, Fraction]) -> Formula:
 
 
 def _power(base: Formula, power: Fraction) -> Formula:
-    if isinstance(base, Call) and base.name == "abs" and power % 2 == 0:
-        base = base.args[0]
+    match base:
+        case Call("abs", (x,)) if power % 2 == 0:
+            base = x
+        case Call("**", (Number() as number, exponent)) if number.value > 0:
+            return fold(number ** Number(power)) ** exponent
     return fold(base ** Number(power))

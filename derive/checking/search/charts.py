@@ -28,11 +28,15 @@ _solutions = lru_cache(4096)(solutions)
 @dataclass(frozen=True, slots=True)
 class Axis:
     name: str
-    integer: bool
+    domain: Domain
     ends: tuple[Formula, ...]  # where an assumption turns; if `solved`, the variable's value
     landmarks: tuple[Formula, ...] = ()
     conditions: Condition = ()  # the assumptions that can be checked once this variable is placed
     solved: bool = False
+
+    @property
+    def integer(self) -> bool:
+        return self.name in self.domain.integers
 
 
 Chart = tuple[Axis, ...]
@@ -58,21 +62,22 @@ def chart(
         conditions = tuple(each for each in conditions if name not in names_in(each))
         if (equation := next(_solvable_equations(own, name), None)) is not None:
             value = random.choice(_roots((equation,), name))
-            axes.append(Axis(name, name in integers, (value,), solved=True))
+            axes.append(Axis(name, domain, (value,), solved=True))
             conditions += tuple(substitute(c, {name: value}) for c in own if c is not equation)
             features = tuple(substitute(each, {name: value}) for each in features)
             continue
         landmarks = (*_roots(features, name), ZERO, *map(Symbol, left))
         features = tuple(each for each in features if name not in names_in(each))
-        axes.append(Axis(name, name in integers, _roots(own, name), landmarks, own))
+        axes.append(Axis(name, domain, _roots(own, name), landmarks, own))
     return tuple(reversed(axes))
 
 
-def features(link: Relation) -> Condition:
+def features(link: Relation, free: frozenset[str]) -> Condition:
     """Equations at which something happens: a sum vanishes, a maximum or a case switches."""
 
     def every() -> Iterator[Relation]:
         yield equal(link.left, link.right)
+        yield from (equal(link.left, link.right + 1), equal(link.left + 1, link.right))
         for node in walk(link):
             match node:
                 case Call("+" | "-" | "sin" | "cos" | "log"):
@@ -82,7 +87,6 @@ def features(link: Relation) -> Condition:
                 case Piecewise(cases):
                     yield from (relation for _, when in cases for relation in when)
 
-    free = names_in(link)
     visible = (each for each in every() if names_in(each) and names_in(each) <= free)
     return tuple(dict.fromkeys(islice(visible, _MOST_LANDMARKS)))
 

@@ -6,7 +6,7 @@ from itertools import combinations, islice
 from flint import arb, ctx
 
 from derive.checking.goal import Budget
-from derive.checking.search.plans import Point, ball, rational
+from derive.checking.search.plans import Point, ball, is_huge, rational
 from derive.checking.search.points import sampler
 from derive.language.claim import Domain
 from derive.language.formula import Call, Condition, Constant, Formula, Number, Symbol
@@ -37,7 +37,11 @@ def has_crossing(conditions: Condition, integers: frozenset[str], budget: Budget
     others = tuple(each for each in conditions if each is not equations[0])
     search = sampler(Domain(others, integers), Domain(conditions).symbols)
     search.sample(60, budget)
-    signed = [(point, enclose(gap, point)) for point in search.points]
+    signed = [
+        (point, enclose(gap, point))
+        for point in search.points
+        if not any(map(is_huge, point.values()))
+    ]
     opposite = (
         (p, q) if f < 0 else (q, p)
         for (p, f), (q, g) in combinations(signed, 2)

@@ -9,15 +9,14 @@ from fractions import Fraction
 
 from flint import arb, ctx
 
+from derive.checking.closed import has_operator
 from derive.checking.search.charts import names_in
-from derive.checking.search.plans import Point
+from derive.checking.search.plans import SECONDS, Point, plain_value
 from derive.language.claim import Domain
-from derive.language.formula import Condition, Limit, Moment, Probability, Ranged, Relation
-from derive.language.traversal import walk
+from derive.language.formula import Condition, Relation
 from derive.numerics.balls import enclose
-from derive.numerics.exact import exact
+from derive.numerics.exact import SIGNS, exact
 
-_SECONDS = 0.4  # for one side at one point
 _ACCURATE_BITS = 12  # of a gap, so that a descent can tell two gaps apart
 _AGREEING_BITS = 70  # sides that cannot be told apart say nothing unless they are this sharp
 
@@ -49,7 +48,7 @@ class Gauge:
     def __init__(self, link: Relation | None, conditions: Condition, domain: Domain) -> None:
         self.link, self.conditions, self.laws = link, conditions, domain.law_of
         relations = conditions if link is None else (link, *conditions)
-        self.slow = any(isinstance(node, _SLOW) for node in walk(*relations))
+        self.slow = has_operator(*relations)
         self.precisions = (53, 128) if self.slow else (64, 256, 1024)
 
     def allows(self, conditions: Condition, point: Point) -> bool:
@@ -68,11 +67,17 @@ class Gauge:
         return Reading(reading.state, reading.gap, reading.size, certain=certain)
 
     def compare(self, relation: Relation, point: Point) -> Reading:
+        a, b = plain_value(relation.left, point), plain_value(relation.right, point)
+        if a is not None and b is not None:
+            sign = (a > b) - (a < b)
+            return Reading(
+                _state(relation, sign), _size(b - a), _size(abs(a) + abs(b) or Fraction(1))
+            )
         for bits in self.precisions:
             with ctx.workprec(bits):
-                left = enclose(relation.left, point, self.laws, _SECONDS)
-                right = enclose(relation.right, point, self.laws, _SECONDS)
-                gap, size = right - left, abs(left) + abs(right)
+                left = enclose(relation.left, point, self.laws, SECONDS)
+                right = enclose(relation.right, point, self.laws, SECONDS)
+                gap, size = left - right, abs(left) + abs(right)
                 if gap.is_zero() or (bits == self.precisions[0] and _ties(gap, relation, point)):
                     return Reading(_state(relation, 0))
                 last = bits == self.precisions[-1]
@@ -82,13 +87,11 @@ class Gauge:
         return Reading(State.TOUCHES if sharp else State.UNCLEAR)
 
 
-_SLOW = (Ranged, Limit, Moment, Probability)
 _POSSIBLE = (State.HOLDS, State.TOUCHES)
-_SIGNS_OF_GAP = {"<": (1,), "<=": (0, 1), "==": (0,), "!=": (-1, 1), ">=": (-1, 0), ">": (-1,)}
 
 
 def _state(relation: Relation, sign: int) -> State:
-    return State.HOLDS if sign in _SIGNS_OF_GAP[relation.sign] else State.FAILS
+    return State.HOLDS if sign in SIGNS[relation.sign] else State.FAILS
 
 
 def _ties(gap: arb, relation: Relation, point: Point) -> bool:
@@ -102,3 +105,7 @@ def _ties(gap: arb, relation: Relation, point: Point) -> bool:
 
 def _log(x: arb) -> float:
     return float(abs(x.mid()).log()) if x.is_finite() else math.inf
+
+
+def _size(x: Fraction) -> float:
+    return math.log(abs(x.numerator)) - math.log(x.denominator) if x else math.inf

@@ -11,9 +11,11 @@ from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
+from derive.checking.closed import has_operator
 from derive.checking.folding import ONE, ZERO, fold
 from derive.checking.search.charts import Axis, Chart, names_in
-from derive.language.formula import Condition, Formula, Number, formula
+from derive.language.claim import Domain
+from derive.language.formula import Call, Condition, Formula, Number, Symbol
 from derive.language.traversal import substitute
 from derive.numerics.balls import enclose
 from derive.numerics.exact import exact
@@ -21,31 +23,10 @@ from derive.numerics.exact import exact
 Point: TypeAlias = Mapping[str, "Fraction | arb"]  # a ball stands for an irrational value
 
 ANCHOR_BITS = 1200
-LARGEST_BITS = 20_000  # of a variable's size or its inverse
+_LARGEST_BITS = 13_000  # of a rational value; beyond that only an anchor itself is used
+SECONDS = 0.4  # for one formula at one point
 _TRIES = 8  # to place one variable within its assumptions
-_SIMPLE_STEPS = tuple(
-    map(
-        Fraction,
-        [
-            "1",
-            "1",
-            "1",
-            "2",
-            "2",
-            "1/2",
-            "1/2",
-            "3",
-            "1/4",
-            "4",
-            "1/3",
-            "1/10",
-            "10",
-            "3/2",
-            "5",
-            "3/4",
-        ],
-    )
-)
+_SIMPLE_STEPS = [Fraction(k, 12) for k in (12, 12, 12, 24, 24, 6, 6, 36, 3, 48, 4, 1, 120, 18, 9)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,15 +40,15 @@ class Placement:
     between: bool = False
 
     def value(self, point: Point) -> Fraction | arb | None:
-        value = _value(self.anchor, point)
+        value = _value(self.anchor, point, self.axis.domain)
         if value is not None and self.step:
-            unit = _value(self.unit, point)
-            if unit is None:
+            unit = _value(self.unit, point, self.axis.domain)
+            if unit is None or is_huge(value) or is_huge(unit):
                 return None
             value = rational(value) + self.step * rational(unit)
         if value is None or not self.axis.integer:
             return value
-        if self.axis.solved:
+        if self.axis.solved or is_huge(value):
             return value if isinstance(value, Fraction) and value.denominator == 1 else None
         return Fraction(round(rational(value)))
 
@@ -86,8 +67,14 @@ def locate(plan: Plan) -> Point | None:
 
 def placed(chart: Chart, at: Mapping[str, Fraction]) -> Plan:
     """The plan of the given point. A variable that an equation determines follows the others."""
+
+    def place(axis: Axis, value: Fraction) -> Placement:
+        return Placement(axis, ZERO, -ONE if value < 0 else ONE, abs(value))
+
     return tuple(
-        Placement(axis, axis.ends[0] if axis.solved else formula(at.get(axis.name, 1)))
+        Placement(axis, axis.ends[0])
+        if axis.solved
+        else place(axis, at.get(axis.name, Fraction(1)))
         for axis in chart
     )
 
@@ -120,6 +107,11 @@ def draw(
             return None
         plan.append(chosen)
     return tuple(plan)
+
+
+def is_huge(value: Fraction | arb) -> bool:
+    """Whether it is too large or too small to be written as a fraction."""
+    return isinstance(value, arb) and abs(value.mid().man_exp()[1]) > _LARGEST_BITS
 
 
 def rational(value: Fraction | arb) -> Fraction:
@@ -162,16 +154,31 @@ def _step(decades: float, random: Random) -> Fraction:
     return round(100 * 10 ** (exponent - whole)) * Fraction(10) ** (whole - 2)
 
 
-def _value(node: Formula, point: Point) -> Fraction | arb | None:
-    if isinstance(node, Number):
-        return node.value
-    known = {name: point[name] for name in names_in(node)}
+def plain_value(node: Formula, point: Point) -> Fraction | None:
+    """Of a sum of names and numbers, which most assumptions and anchors are."""
+    match node:
+        case Number(value):
+            return value
+        case Symbol(name):
+            return x if isinstance(x := point.get(name), Fraction) else None
+        case Call("neg", (a,)):
+            return (x := plain_value(a, point)) and -x
+        case Call("+" | "-" as name, (a, b)):
+            if (x := plain_value(a, point)) is not None and (
+                y := plain_value(b, point)
+            ) is not None:
+                return x + y if name == "+" else x - y
+    return None
+
+
+def _value(node: Formula, point: Point, domain: Domain) -> Fraction | arb | None:
+    if (value := plain_value(node, point)) is not None:
+        return value
+    known = {name: point[name] for name in names_in(node) & point.keys()}
     rationals = {name: value for name, value in known.items() if isinstance(value, Fraction)}
-    if len(rationals) == len(known) and (value := exact(node, rationals)) is not None:
+    if len(rationals) == len(names_in(node)) and (value := exact(node, rationals)) is not None:
         bits = max(value.numerator.bit_length(), value.denominator.bit_length())
-        return value if bits <= LARGEST_BITS else None
-    with ctx.workprec(ANCHOR_BITS):
-        enclosure = enclose(node, known)
-    if not enclosure.is_finite() or abs(enclosure.mid().man_exp()[1]) > LARGEST_BITS:
-        return None
-    return enclosure
+        return value if bits <= _LARGEST_BITS else None
+    with ctx.workprec(160 if has_operator(node) else ANCHOR_BITS):
+        enclosure = enclose(node, known, domain.law_of, SECONDS)
+    return enclosure if enclosure.is_finite() else None

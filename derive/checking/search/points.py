@@ -9,19 +9,20 @@ from functools import partial
 from itertools import count, cycle, islice
 from random import Random
 
-from derive.checking.closed import has_limit
+from derive.algebra.ranges import Ranges
+from derive.checking.closed import almost_surely, has_operator
 from derive.checking.folding import ZERO, height
 from derive.checking.goal import Budget
 from derive.checking.result import Witness
-from derive.checking.search.charts import Chart, chart, features
+from derive.checking.search.charts import Chart, chart, features, names_in
 from derive.checking.search.descent import descend
 from derive.checking.search.gauge import Gauge, Reading, State
 from derive.checking.search.plans import Placement, Plan, Point, draw, exactly, locate, placed
 from derive.checking.search.shrink import diagonal, shrink, snapped
 from derive.checking.witness import confirm_point, requirements, satisfies
 from derive.language.claim import Claim, Domain
-from derive.language.formula import Formula, formula
-from derive.language.traversal import free_symbols
+from derive.language.formula import Condition, Formula, Symbol, formula
+from derive.language.traversal import children, free_symbols
 
 _CHARTS = 6
 _DECADES = (0, 0, 1, 0, 1, 3, 1, 8, 2, 50, 1, 3, 20, 1, 8, 300)  # of successive samples
@@ -40,18 +41,20 @@ class PointSearch:
     """The same claim gives the same points in the same order. Each call goes on from the last."""
 
     def __init__(self, claim: Claim, also: frozenset[str] = frozenset()) -> None:
-        (self.link,) = claim.links
+        (link,) = claim.links
+        self.link = almost_surely(link, claim.domain)
         self.claim, self.domain = claim, claim.domain
         self.names = sorted((claim.symbols | also) - self.domain.law_of.keys())
-        self.conditions = requirements(self.domain, self.link)
+        self.conditions = _binding(requirements(self.domain, link), self.domain.integers)
         self.gauge = Gauge(None if self.link.is_order else self.link, self.conditions, self.domain)
         self.random = Random(0)
         self.inside: dict[str, Formula] | None = None  # a point known to be in the domain
         self.samples: list[Sample] = []
-        self._features = features(self.link)
+        self._features = features(self.link, frozenset(self.names))
         self._charts: list[Chart] = []
         self._draws = self._drawn()
         self._integers = count()
+        self._explored = 0  # samples that have had their chance to start a descent
         self._seen: set[tuple[object, ...]] = set()
         self._doubts, self._asked = _DOUBTS, False
 
@@ -65,14 +68,13 @@ class PointSearch:
         return sum(reading.state is state for reading, _ in self.samples)
 
     def brief(self, budget: Budget) -> Witness | None:
-        return self.sample(6 if self.gauge.slow else 12 + 8 * len(self.names), budget)
+        return self.sample(4 if self.gauge.slow else 10 + 3 * len(self.names), budget)
 
     def deep(self, budget: Budget, rounds: int = 4) -> Witness | None:
         for _ in range(rounds if self.names else 0):
-            start = len(self.samples)
             found = (
                 self.sample(12 if self.gauge.slow else 160, budget)
-                or self._descend(self.samples[start:], budget)
+                or self._descend(budget)
                 or self._ask_z3(budget)
                 or self._count_on(budget)
             )
@@ -110,11 +112,11 @@ class PointSearch:
         self._seen.add(key)
         reading = self.gauge.read(point)
         self.samples.append((reading, plan))
-        if reading.state is State.OUTSIDE and not has_limit(*self.conditions):
+        if reading.state is State.OUTSIDE and self.names:
             return None
         if self.inside is None:
             at = exactly(plan, point)
-            if reading.certain or (self._doubt() and satisfies(self.domain, at, self.link)):
+            if reading.certain or (self._doubt() and satisfies(self.domain, at, *self.claim.links)):
                 self.inside = at
         if reading.state is State.FAILS:
             return self._confirm(plan)
@@ -125,7 +127,7 @@ class PointSearch:
     def _may_fail(self, reading: Reading) -> bool:
         if reading.state is State.TOUCHES:
             return self.link.sign in _STRICT
-        return reading.state is not State.HOLDS and (not self.names or has_limit(self.link))
+        return reading.state is not State.HOLDS and not self.names
 
     def _doubt(self) -> bool:
         self._doubts -= 1
@@ -160,8 +162,13 @@ class PointSearch:
         for i, decades in zip(count(), cycle(_SLOW_DECADES if self.gauge.slow else _DECADES)):
             yield draw(self._chart(i // 7 % charts), decades, self.random, self.gauge.allows)
 
-    def _descend(self, samples: list[Sample], budget: Budget) -> Witness | None:
-        evaluations = 15 * len(self.names) if self.gauge.slow else 40 + 60 * len(self.names)
+    def _descend(self, budget: Budget) -> Witness | None:
+        samples, self._explored = self.samples[self._explored :], len(self.samples)
+        evaluations = (
+            15 * len(self.names)
+            if self.gauge.slow
+            else 50 + 15 * len(self.names) * (3 + len(self.names))
+        )
         for start, score in _starts(samples, 1 if self.gauge.slow else 3):
             if not budget.left:
                 break
@@ -225,6 +232,18 @@ def counterexample(claim: Claim, seconds: float) -> Witness | None:
             if found := stage(search, budget):
                 return found
     return None
+
+
+def _binding(conditions: Condition, integers: frozenset[str]) -> Condition:
+    """Without those that follow from the bounds on single names, as most side conditions do."""
+    bounds = tuple(
+        each
+        for each in conditions
+        if len(names_in(each)) == 1 and any(isinstance(side, Symbol) for side in children(each))
+    )
+    ranges = Ranges(bounds, integers)
+    others = (each for each in conditions if each not in bounds)
+    return (*bounds, *(each for each in others if has_operator(each) or not ranges.shows(each)))
 
 
 def _rank(reading: Reading, score: Score) -> Rank:

@@ -8,32 +8,12 @@ from fractions import Fraction
 
 from derive.checking.folding import fold, height
 from derive.checking.search.charts import Chart
-from derive.checking.search.plans import Placement, Plan, locate, placed, rational
+from derive.checking.search.plans import Placement, Plan, is_huge, locate, placed, rational
 from derive.language.formula import PI, E, Formula, Number, formula, log, sqrt
 
-_PLAINEST = tuple(
-    map(
-        Fraction,
-        [
-            "1",
-            "0",
-            "2",
-            "-1",
-            "1/2",
-            "3",
-            "-2",
-            "-1/2",
-            "4",
-            "1/3",
-            "1/4",
-            "5",
-            "10",
-            "3/2",
-            "2/3",
-            "3/4",
-            "1/10",
-        ],
-    )
+_PLAINEST = (
+    *map(Fraction, ("1", "0", "2", "-1", "1/2", "3", "-2", "-1/2", "4")),
+    *map(Fraction, ("1/3", "1/4", "5", "10", "3/2", "2/3", "3/4", "1/10")),
 )
 _DIGITS = (*range(1, 20), 22, 26, 30, 35, 40, 50, 60, 80, 100, 150, 200, 300)
 
@@ -45,7 +25,8 @@ def shrink(plan: Plan, fails: Callable[[Plan], bool]) -> Plan:
         before = plan
         for i, placement in enumerate(plan):
             if not placement.axis.solved and (point := locate(plan)):
-                numbers = _simpler(rational(point[placement.axis.name]), placement)
+                value = point[placement.axis.name]
+                numbers = _simpler(Fraction(1) if is_huge(value) else rational(value), placement)
                 plan = next(filter(fails, (_set(plan, i, x) for x in numbers)), plan)
         if plan == before:
             break
@@ -89,7 +70,14 @@ def _candidates(value: Fraction) -> Iterator[Fraction]:
     sign = 1 if value > 0 else -1
     decade = math.floor(math.log10(abs(value.numerator)) - math.log10(value.denominator))
     towards = 1 if decade > 0 else -1
-    for power in sorted({*range(1, min(abs(decade), 40) + 1), *range(0, abs(decade), 10)}):
+    for power in sorted(
+        {
+            *range(1, min(abs(decade), 40) + 1),
+            *range(0, abs(decade), 10),
+            abs(decade),
+            abs(decade) + 1,
+        }
+    ):
         yield sign * Fraction(10) ** (towards * power)
     for digits in _DIGITS:
         unit = Fraction(10) ** (decade + 1 - digits)
