@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import itemgetter
 
-from derive.algebra.derivative import NotSmooth, derivative
 from derive.algebra.normal import NormalForms
 from derive.algebra.ratios import OutOfReach, Polynomial, Ratio, collected, indices, product
 from derive.algebra.zeros import zeros
 from derive.checking.goal import Goal, defined
 from derive.checking.setting import Setting, setting
 from derive.checking.smt.facts import rounded
+from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import INFINITY, Call, Formula, Relation, Symbol, formula
 from derive.language.traversal import free_symbols, fresh_name, substitute, walk
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from derive.algebra.derivative import derivative
 from derive.algebra.terms import coefficients
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.scope import Scope, has_operator
@@ -11,6 +10,7 @@ from derive.checking.goal import Budget, Goal
 from derive.checking.search import PointSearch
 from derive.checking.setting import setting_of
 from derive.language.claim import Claim
+from derive.language.derivative import derivative
 from derive.language.formula import Call, Condition, Formula, Piecewise, Relation, Symbol, log
 from derive.language.traversal import BINDERS, Node, children, map_children
 

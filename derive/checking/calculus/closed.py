@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
-from derive.algebra.derivative import NotSmooth
+import sympy
+
+from derive.algebra.moments import Moments
+from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.integrals import in_order, integral
 from derive.checking.calculus.limits import limit, slope
 from derive.checking.calculus.scope import Scope, between, has_operator, is_infinite, strict
@@ -12,6 +15,7 @@ from derive.checking.result import Step
 from derive.errors import InputError
 from derive.language.claim import Membership, Statement
 from derive.language.defined import side_conditions
+from derive.language.derivative import NotSmooth
 from derive.language.formula import (
     INFINITY,
     Derivative,
@@ -121,17 +125,44 @@ def _near(node: Limit | Derivative, scope: Scope) -> list[Statement]:
 
 
 def _by_density(node: Formula, scope: Scope) -> Formula | None:
-    """A moment of variables with named laws, as one integral or sum for each."""
+    """A moment of variables with named laws."""
     laws, names = scope.domain.law_of, free_symbols(node)
     random = scope.domain.random | laws.keys()
-    used = {name: laws[name] for name in sorted(names & laws.keys())}
-    if names & scope.domain.random or any(free_symbols(*w.args) & random for w in used.values()):
+    parameters = (arg for name in names & laws.keys() for arg in laws[name].args)
+    if names & scope.domain.random or free_symbols(*parameters) & random:
         return None
     (written,) = children(by_expectations(node))
     if has_moment(body := in_closed_form(written, scope)):
         return None
-    for name, law in used.items():
-        operator = "Sum" if law.family.discrete else "Integral"
-        x = scope.fresh(name.lower(), body)
-        body = Ranged(operator, substitute(body, {name: x}) * law.density(x), x.name, *law.support)
-    return closed_form(body, scope) if used else body
+    if len(free_symbols(body) & random) > 1 and (value := _by_independence(body, scope)):
+        return value
+    return _iterated(body, scope)
+
+
+def _by_independence(body: Formula, scope: Scope) -> Formula | None:
+    """Term by term, the expectation of a product is the product of the expectations."""
+    laws, mean = scope.domain.law_of, sympy.S.Zero
+    moments = Moments(frozenset(laws), {name: to_sympy(Symbol(name)) for name in laws})
+    if not scope.defined(body):
+        return None
+    for product, rest in moments.split(moments.function(body)):
+        for x in moments.variables:
+            rest, factor = rest.as_independent(x, as_Add=False)
+            if not (value := _iterated(from_sympy(factor), scope)):
+                return None
+            product *= to_sympy(value)
+        mean += product
+    return from_sympy(mean)
+
+
+def _iterated(body: Formula, scope: Scope) -> Formula | None:
+    """One integral or sum for each variable. Several may be iterated if the body has one sign."""
+    laws = scope.domain.law_of
+    names = sorted(free_symbols(body) & laws.keys())
+    if len(names) > 1 and not scope.plainly(body >= 0):
+        return None
+    for name in names:
+        law, x = laws[name], scope.fresh(name.lower(), body)
+        weighted = substitute(body, {name: x}) * law.density(x)
+        body = Ranged("Sum" if law.family.discrete else "Integral", weighted, x.name, *law.support)
+    return closed_form(body, scope) if names else body

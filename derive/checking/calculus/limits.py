@@ -1,9 +1,9 @@
 """Limits and derivatives."""
 
 from derive.algebra.asymptotics import eventual_sign, limit_at_infinity
-from derive.algebra.derivative import derivative
 from derive.checking.calculus.scope import Scope, is_infinite
 from derive.language.defined import side_conditions
+from derive.language.derivative import derivative
 from derive.language.formula import INFINITY, Derivative, Formula, Limit, Symbol, equal
 from derive.language.traversal import substitute
 

@@ -10,10 +10,10 @@ from itertools import combinations
 import sympy
 from sympy import Expr
 
-from derive.algebra.derivative import NotSmooth, derivative
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.scope import Scope, between
 from derive.checking.laws.problem import Fact, Problem
+from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import INFINITY, Formula, Relation, Symbol, equal, unequal
 
 

@@ -7,10 +7,10 @@ import sympy
 from sympy import Expr
 
 from derive.algebra import proposals
-from derive.algebra.derivative import NotSmooth, derivative
 from derive.algebra.translate import Abs, from_sympy
 from derive.checking.goal import Goal
 from derive.checking.laws.problem import Problem
+from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Formula
 
 _MOST = 4

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from flint import arb, ctx
 
-from derive.algebra.derivative import NotSmooth, derivative
 from derive.checking.boxes import Program
 from derive.checking.goal import Budget, Goal, Method, Prover, Reduction
 from derive.checking.setting import Setting, over_reals
+from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Relation, Symbol
 from derive.language.traversal import free_symbols
 from derive.numerics.failures import NoEnclosure

@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import chain
 
 from derive.algebra import proposals
-from derive.algebra.derivative import NotSmooth, derivative
 from derive.checking.calculus.bounds import bounded, directions, outermost, replaced, rewritten
 from derive.checking.calculus.closed import closed_form
 from derive.checking.calculus.kinks import kinks
@@ -13,6 +12,7 @@ from derive.checking.calculus.scope import Scope, between, has_operator, is_infi
 from derive.checking.folding import fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
+from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Formula, Limit, Ranged, Symbol
 from derive.language.traversal import substitute
 

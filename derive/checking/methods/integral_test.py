@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from derive.algebra.derivative import NotSmooth, derivative
 from derive.checking.calculus.bounds import bounded, directions, outermost
 from derive.checking.calculus.closed import closed_form
 from derive.checking.calculus.scope import Scope, between, is_infinite
 from derive.checking.folding import ZERO, fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
+from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Formula, Ranged
 from derive.language.traversal import substitute
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
 
-from derive.algebra.derivative import NotSmooth
 from derive.checking.goal import Goal, Method, Prover, Reduction
 from derive.errors import InputError
+from derive.language.derivative import NotSmooth
 from derive.language.formula import Call, Formula, Ranged, Relation
 from derive.language.moments import has_moment
 from derive.language.traversal import BINDERS, free_symbols, walk

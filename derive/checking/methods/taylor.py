@@ -11,7 +11,6 @@ from fractions import Fraction
 
 from flint import arb, ctx
 
-from derive.algebra.derivative import NotSmooth, derivative
 from derive.algebra.normal import simplified
 from derive.algebra.ranges import Ranges
 from derive.algebra.zeros import zeros
@@ -21,6 +20,7 @@ from derive.checking.lines import DOWN, UP, Line, beyond
 from derive.checking.methods.bisection import has_sign, middle
 from derive.checking.setting import Setting, of_inequalities
 from derive.checking.smt.facts import rounded
+from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Formula, Symbol, formula, unequal
 from derive.language.traversal import free_symbols, substitute
 from derive.numerics.balls import bounds, enclose

@@ -10,12 +10,12 @@ from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from derive.algebra.derivative import derivative
 from derive.algebra.ranges import Range
 from derive.algebra.ratios import Generator
 from derive.checking.smt import lemmas
 from derive.checking.smt.lemmas import Lemma
 from derive.language.defined import is_integer
+from derive.language.derivative import derivative
 from derive.language.formula import (
     PI,
     Call,

@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import pairwise
 
 from derive.algebra.asymptotics import limit_at_infinity
-from derive.algebra.derivative import NotSmooth, derivative
 from derive.checking.folding import fold
 from derive.derivation.quantity import Move
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Domain
+from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import INFINITY, Formula, Relation, equal, formula
 from derive.language.traversal import free_symbols, substitute
 from derive.numerics.balls import infinite_sign

@@ -121,7 +121,7 @@ class Regression(Problem):
         )
 
     def _unimodal_noise(self, domain: Domain) -> list[Move]:
-        from derive.algebra.derivative import derivative
+        from derive.language.derivative import derivative
         from theorems.gibbs.families.pieces import Piece, sample_of, smooth_pieces
 
         says = f"{_AT_THETA_0} (the noise is symmetric about 0, with one peak)"
