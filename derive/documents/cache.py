@@ -29,11 +29,12 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "dict": lambda *pairs: dict(pairs),
     "Fraction": lambda above, below: Fraction(int(above, 16), int(below, 16)),
     "Verdict": Verdict,
-} | {
-    name: kind
-    for module in (formula, laws, claim, result)
-    for name, kind in vars(module).items()
-    if isinstance(kind, type) and is_dataclass(kind)
+    **{
+        name: kind
+        for module in (formula, laws, claim, result)
+        for name, kind in vars(module).items()
+        if isinstance(kind, type) and is_dataclass(kind)
+    },
 }
 
 
@@ -78,7 +79,7 @@ def _recalled(stored: dict[str, Any], key: str, seconds: float) -> Result | None
         found = _built(data)
         # With more time, an open claim deserves another try.
         if found.verdict not in (Verdict.UNKNOWN, Verdict.TESTED) or seconds <= allowed:
-            return found  # type: ignore[no-any-return]
+            return found
     return None
 
 

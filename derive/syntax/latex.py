@@ -34,6 +34,7 @@ FENCES = {
     "floor": (r"\lfloor ", r"\rfloor"),
     "ceil": (r"\lceil ", r"\rceil"),
 }
+_ACCENTS = {"hat": r"\hat", "tilde": r"\tilde", "bar": r"\bar", "cal": r"\mathcal"}
 _CONSTANTS = {"pi": r"\pi", "e": "e", "oo": r"\infty"}
 MOMENTS = {"E": r"\mathbb{E}", "Var": r"\operatorname{Var}", "Cov": r"\operatorname{Cov}"}
 _TALL = re.compile(r"\\(frac|binom|sum|int|begin)")
@@ -105,6 +106,9 @@ class Printer:
         bare = name.rstrip("'")
         primes = name[len(bare) :]
         stem, _, subscript = bare.partition("_")
+        if (accent := subscript.partition("_"))[0] in _ACCENTS:
+            lowered = accent[2] and "_" + _script(_word(accent[2], r"\mathrm"))
+            return f"{_ACCENTS[accent[0]]}{{{self.name(stem)}}}{lowered}{primes}"
         if not subscript and (numbered := re.fullmatch(r"(\D+)(\d+)", stem)):
             stem, subscript = numbered.groups()
         lowered = "_" + _script(_word(subscript, r"\mathrm")) if subscript else ""

@@ -103,7 +103,8 @@ CORRECT = [
     r"Let $\eta, L > 0$. Under Assumption 1, \[ \eta L \le 1. \]",
     r"\begin{assumption} \[ \eta L \le 1. \] \end{assumption}"
     r"\begin{lemma} Let $\eta, L > 0$. Then \[ \eta^2 L \le \eta. \] \end{lemma}",
-    "We assume $n \\ge d$.\n\n" r"\begin{lemma} Let $n, d \ge 1$. Then \[ d/n \le 1. \] \end{lemma}",
+    "We assume $n \\ge d$.\n\n"
+    r"\begin{lemma} Let $n, d \ge 1$. Then \[ d/n \le 1. \] \end{lemma}",
     "Let $0 < t < 1$.\n\n" r"For $t > 1/2$, \[ t^2 \le t. \]",
     r"\begin{lemma} Let $x > 0$. \end{lemma} Elsewhere \[ x \le 0. \]",
     r"For $x > 0$, \[ \|x\| \le 1. \]",

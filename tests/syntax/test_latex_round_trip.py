@@ -26,7 +26,7 @@ from derive.syntax.latex_reader import read_latex
 from derive.syntax.names import Vocabulary
 from derive.syntax.tokens import numeral
 
-NAMES = "x y n d f alpha lambda gamma psi sigma_x c_1 t_max eps x' L".split()  # noqa: SIM905
+NAMES = "x y n d f alpha lambda gamma psi sigma_x c_1 t_max theta_hat_n eps x' L".split()  # noqa: SIM905
 VOCABULARY = Vocabulary({"h": 1, "risk": 2})
 
 symbols = st.sampled_from(NAMES).map(Symbol)

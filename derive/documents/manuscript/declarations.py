@@ -95,6 +95,8 @@ class Declarations:
             try:
                 line = layout(phrase.maths)
                 about = {name for name, _ in names.mentions(line)}
+                if phrase.title and (has_verb(line) or phrase.role is Role.INTRODUCED):
+                    why = why or f"the text says '{phrase.title}'"
                 self._note_kind(line, phrase, sentence)
                 if has_verb(line) or phrase.kinds or phrase.role is Role.UNIVERSAL:
                     self._phrase(line, phrase, sentence)
@@ -228,6 +230,8 @@ def _of_kinds(name: str, kinds: frozenset[str]) -> list[Statement]:
         "negative": x < 0,
         "nonzero": unequal(x, 0),
     }
+    if kinds & {"positive", "nonnegative", "negative", "nonzero"}:
+        kinds -= {"real"}
     return [meaning for kind, meaning in meanings.items() if kind in kinds]
 
 

@@ -173,14 +173,12 @@ def _words(rest: Line, apart: bool) -> Sentence | None:
             Maths(piece, token.where) if i % 2 else f" {spelled(piece)} ".replace("\\ ", " ")
             for i, piece in enumerate(pieces)
         ]
-    if token.text in ("(", "[") and apart:
-        if not any(each.text not in ",.;" for each in rest[1:]):
-            inner = list(_clauses(token.inside))
-            said: Sentence = [" for "] * (not inner or not inner[0][0])
-            for words, clause in inner:
-                said += [*words, *([Maths(clause, token.where)] if clause else [])]
-            return said
-    return None
+    if not (apart and token.text in ("(", "[") and not _unpunctuated(list(rest[1:]))):
+        return None
+    said: Sentence = []  # a remark in brackets, at the end of the row
+    for words, clause in _clauses(token.inside):
+        said += [*(words or [" for "]), *([Maths(clause, token.where)] if clause else [])]
+    return said
 
 
 def _unpunctuated(clause: list[Token]) -> Line:

@@ -30,7 +30,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 _CUE = _words("|".join(f"(?P<{role.name}>{role.value})" for role in Role))
-_NEW_CLAUSE = "|".join(role.value for role in Role) + "|we|the|it|there|one|this|by|in|which|while"
+_NEW_CLAUSE = "|".join(["we|the|it|there|one|this|by|in|which|while", *(r.value for r in Role)])
 # The words that describe the formula before them, and any that add to the description.
 _DESCRIPTION = re.compile(
     rf"""(?P<proper>(?:\s*(?:be|is|are|denotes?)(?:\s+the|\s+in)?\b)?
@@ -57,7 +57,8 @@ _NEUTRAL = _words(
 # Words that narrow a name's range in a way that is not read.
 _VAGUE = _words(
     r"some|exists?|certain|suitabl\w+|appropriate\w*|sufficient\w*|enough|small|large|chosen"
-    r"|solutions?|roots?|unique\w*|optim\w+|m(?:in|ax)imi[sz]\w+|stationary|critical|unless|except"
+    r"|solutions?|roots?|unique\w*|optim\w+|m(?:in|ax)imi[sz]\w+|stationary|critical"
+    r"|unless|except"
 )
 # Words beside which a display may hold only in circumstances that were not read.
 _HEDGES = _words(
@@ -70,7 +71,7 @@ _HEDGES = _words(
 _DENIALS = _words(r"false|wrong\w*|incorrect\w*|fails?|should|contradict\w+|absurd|impossible")
 _TURNS = _words(
     r"to zero|solv(?:e|ing)|contradiction|contrary|generality|wlog|may assume|otherwise|events?"
-    r"|(?:other|opposite|remaining|second) case|with (?:high )?probability"
+    r"|(?:other|opposite|remaining|second) case"
 )
 _HYPOTHESIS = re.compile(
     r"\b(?:if|when|whenever|provided(?: that)?|where|with|such that|satisfy(?:ing)?|subject to|for"
@@ -94,7 +95,8 @@ class Phrase:
     maths: Maths
     role: Role
     kinds: frozenset[str]
-    unread: str  # words about it that were not understood
+    title: str  # words before it that were not understood, as in "with mean m > 0"
+    unread: str  # and words after it
     after_comma: bool  # it may be a further condition, or already the conclusion
 
 
@@ -106,20 +108,20 @@ def phrases(parts: Sentence) -> Iterator[Phrase]:
         proper, more = _described(after)
         is_denied = re.search(r"\b(not|no|never)\b", proper)
         is_said = role is not Role.MENTION or re.match(r"\s*(be|is|are|denotes?)\b", proper)
-        words = f"{lead} {proper * bool(is_said)}"
-        kinds = frozenset(
-            k for k, pattern in KINDS.items() if pattern.search(words) and not is_denied
-        )
-        if role is Role.UNIVERSAL and len(_unread(lead).split()) <= 2:
-            words = proper  # "for any step size", where the formula gives the range
-        unread = _unread(words) or (_unread(more, [_NEUTRAL]) if is_said else "")
+        proper, more = (proper, more) if is_said else ("", "")
+        words = "" if is_denied else f"{lead} {proper}"
+        kinds = frozenset(kind for kind, pattern in KINDS.items() if pattern.search(words))
+        unread, title = _unread(proper) or _unread(more, [_NEUTRAL]), _unread(lead)
+        if role is Role.REASON or (role is Role.UNIVERSAL and len(title.split()) <= 2):
+            title = ""  # "using the inequality", "for any step size"
         if re.match(r"\W*or\b", after) or re.search(r"\bor\W*$", before):
             role, unread = Role.MENTION, "or"
         for maths, after_comma in formulas:
             # "If x > 0, x**2 > 0." ends in its conclusion.
             concludes = after_comma and maths is formulas[-1][0] and after.lstrip().startswith(".")
             is_conclusion = concludes and re.search(r"\b(For|If|When|Since)\b", before)
-            yield Phrase(maths, Role.MENTION if is_conclusion else role, kinds, unread, after_comma)
+            its_role = Role.MENTION if is_conclusion else role
+            yield Phrase(maths, its_role, kinds, title, unread, after_comma)
 
 
 def _described(after: str) -> tuple[str, str]:

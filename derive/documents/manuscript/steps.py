@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import groupby
 
 from derive.documents.manuscript.opaque import Naming, is_expectation, is_opaque, symbols_outside
 from derive.documents.manuscript.scope import (
@@ -67,16 +68,16 @@ class Step:
         directed = {name for f in used if f.standing is Standing.DIRECTIVE for name in _pinned(f)}
         is_directed = bool(claim.symbols) and claim.symbols <= directed
         gaps = (
-            terms and f"nothing ties down {_listed(terms)}",
-            undeclared and f"nothing here declares {_listed(undeclared)}",
+            f"nothing ties down {_listed(terms)}" if terms else "",
+            f"nothing here declares {_listed(undeclared)}" if undeclared else "",
             *_doubts(doubts, heads | claim.symbols, directed, is_directed),
-            not is_directed and (caveat or _convention(opened, used, scope)),
+            "" if is_directed else caveat or _convention(opened, used, scope),
         )
         hearsay = (f for f in scope.bearing_on(names_in(written), hearsay=True) if f.is_hearsay)
         return Step(
             claim,
             opened,
-            (*(f"{_shown(fact.content)} ({_place(fact.where, where)})" for fact in used), *notes),
+            (*_by_place(used, where), *notes),
             next(filter(None, gaps), ""),
             undeclared,
             tuple(_expanded(hearsay, context)),
@@ -228,9 +229,11 @@ def _shown(content: Statement | Definition | Doubt | Formula) -> str:
     return content.why if isinstance(content, Doubt) else plain(content)
 
 
-def _place(where: str, seen_from: str) -> str:
-    file, _, line = where.rpartition(":")
-    return f"line {line}" if file == seen_from.rpartition(":")[0] else where
+def _by_place(used: list[Fact], seen_from: str) -> Iterator[str]:
+    for where, facts in groupby(used, key=lambda fact: fact.where):
+        file, _, line = where.rpartition(":")
+        place = f"line {line}" if file == seen_from.rpartition(":")[0] else where
+        yield f"{', '.join(_shown(fact.content) for fact in facts)} ({place})"
 
 
 def _listed(names: Iterable[str]) -> str:

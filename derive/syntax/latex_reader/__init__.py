@@ -1,7 +1,7 @@
 """LaTeX formulas, read into the same trees as the plain grammar.
 
-`tokens` cuts the text up, `layout` removes what is only typesetting, and `terms`, `operators` and
-`statements` are the grammar. A formula with two readings is declined, never guessed.
+`tokens` cuts the text up, `layout` removes what is only typesetting, and the other modules are the
+grammar, from `statements` down to `names`. A formula with two readings is declined, never guessed.
 """
 
 from derive.errors import InputError

@@ -157,10 +157,10 @@ def _paired(flat: Iterable[Token]) -> Line:
         if not token.closing and (token.text in PAIRS or token.text.startswith(r"\begin{")):
             if len(openings) >= limits.NESTING:
                 raise InputError(f"the formula is nested more than {limits.NESTING} deep")
-            if token.text == r"\begin{array}" and openings[-1:] and openings[-1].text == r"\{":
-                if not levels[-1]:  # cases, drawn by hand
-                    openings[-1] = token._replace(text=r"\begin{cases}")
-                    continue
+            after_brace = openings and openings[-1].text == r"\{" and not levels[-1]
+            if token.text == r"\begin{array}" and after_brace:  # cases, drawn by hand
+                openings[-1] = token._replace(text=r"\begin{cases}")
+                continue
             openings.append(token)
             levels.append([])
         elif token.text == r"\rvert" and (start := _last(_UNSEEN, levels[-1])) is not None:

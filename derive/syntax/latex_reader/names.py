@@ -150,6 +150,10 @@ def label(line: Line) -> str:
     ).strip()
 
 
+def range_label(*parts: Line) -> str:
+    return "‹" + "; ".join(map(label, parts)).rstrip("; ") + "›"
+
+
 def shown(operand: Formula) -> str:
     """`operand` as a message quotes it."""
     return plain(operand) if binding(operand) >= POWER else f"({plain(operand)})"

@@ -1,4 +1,4 @@
-"""Sums, integrals, limits, derivatives, extrema, expectations and cases."""
+"""Sums, integrals, limits, derivatives and extrema."""
 
 from __future__ import annotations
 
@@ -13,17 +13,12 @@ from derive.language.formula import (
     Derivative,
     Formula,
     Limit,
-    Moment,
-    Piecewise,
-    Probability,
     Ranged,
     Symbol,
     call,
-    formula,
 )
 from derive.language.traversal import free_symbols, fresh_name, substitute
 from derive.syntax.latex_reader import names, statements
-from derive.syntax.latex_reader.layout import laid_out
 from derive.syntax.latex_reader.tokens import (
     Ambiguous,
     Cursor,
@@ -71,10 +66,6 @@ def _body(reader: Reader, cursor: Cursor, head: Token, variables: set[str]) -> F
     return _indexed(reader, body, variables)
 
 
-def _range(*parts: Line) -> str:
-    return "‹" + "; ".join(map(names.label, parts)).rstrip("; ") + "›"
-
-
 def _over_a_set(reader: Reader, cursor: Cursor, head: Token, below: Line, above: Line) -> Formula:
     """An operator whose range is no interval. Every letter below it may be what varies."""
     subjects = split(below, (r"\in", ":", r"\sim", "="))[0][0]
@@ -82,7 +73,7 @@ def _over_a_set(reader: Reader, cursor: Cursor, head: Token, below: Line, above:
     body = _body(reader, cursor, head, variables)
     operator = head.text.lstrip("\\")
     problem = InputError(f"the range of '{head.text}_{{{spelled(below)}}}' is not an interval")
-    name = f"{operator}_over{_range(below, above)}"
+    name = f"{operator}_over{names.range_label(below, above)}"
     bound = [Symbol(each) for each in sorted(variables or free_symbols(body))]
     return reader.opaque(name, [body, *bound], problem)
 
@@ -140,7 +131,7 @@ def _integral(reader: Reader, cursor: Cursor) -> Formula:
         if spelled(below) == r"\R":
             return Ranged("Integral", body, variable, -INFINITY, INFINITY)
     problem = InputError(f"'{head.text}' needs two limits and a differential such as dx")
-    name = f"integral_over{_range(below, above, measure)}"
+    name = f"integral_over{names.range_label(below, above, measure)}"
     bound = free_symbols(body) if not names.is_single(measure) else [reader.differential]
     return reader.opaque(name, [body, *map(Symbol, sorted(bound))], problem)
 
@@ -249,86 +240,6 @@ def primed(function: str, order: int, at: Formula) -> Formula:
     return Derivative(body, variable, at)
 
 
-def _moment(reader: Reader, cursor: Cursor) -> Formula:
-    head, (below, above) = cursor.pop(), cursor.scripts()
-    operator = {r"\E": "E", r"\Pr": "P"}.get(head.text, head.text)
-    start = cursor.position
-    if brackets := cursor.take("(", "[", r"\{"):
-        inside = brackets.inside
-        if operator == "E" and brackets.text == "(" and cursor.peek().text == "^":
-            if not names.is_single(inside):  # E(X - m)^2 is the mean of the square
-                _ = cursor.pop(), cursor.argument()
-                inside = cursor.since(start)
-    else:
-        reader.factor(cursor)
-        while operator == "E" and not reader.ends_run(cursor) and cursor.peek().text != r"\E":
-            reader.factor(cursor)
-        inside = cursor.since(start)
-    value = expectation(reader, operator, inside, below)
-    return reader.raised(value, above) if above else value
-
-
-def expectation(reader: Reader, operator: str, inside: Line, law: Line = ()) -> Formula:
-    (inside, *given), _ = split(inside, ("|", r"\mid"))
-    if law or given:
-        name = f"{operator}_under{_range(law, *given)}"
-        problem = InputError(f"{operator} with a subscript or a condition is not read")
-        return reader.opaque(name, [inside], problem)
-    if operator == "P":
-        try:
-            return Probability(statements.condition(inside, reader))
-        except InputError as problem:
-            return reader.opaque("P_under", [inside], problem)
-    args = reader.arguments(inside)
-    if len(args) != 1 + (operator == "Cov"):
-        raise InputError("write E[X], Var[X] or Cov[X, Y]")
-    return Moment(cast(Any, operator), args)
-
-
-def _indicator(reader: Reader, cursor: Cursor) -> Formula:
-    _ = cursor.pop(), cursor.take("_")
-    event = cursor.argument()
-    while len(event) == 1 and event[0].closing:
-        event = event[0].inside
-    try:
-        return Piecewise(((formula(1), statements.condition(event, reader)), (formula(0), ())))
-    except InputError as problem:
-        return reader.opaque("indicator", [event], problem)
-
-
-def _cases(reader: Reader, cursor: Cursor) -> Formula:
-    cases = []
-    for row in filter(None, split(cursor.pop().inside, (r"\\",))[0]):
-        value, *when = split(row, ("&",))[0]
-        condition = [token for cell in when for token in _without_words(cell)]
-        otherwise = re.search("otherwise|else", spelled(sum(when, ())))
-        if not (condition or otherwise):
-            raise InputError(f"the case '{spelled(value)}' has no condition")
-        holds = () if otherwise else statements.condition(_unpunctuated(condition), reader)
-        cases.append((reader.formula(_unpunctuated(list(value))), holds))
-    if not cases:
-        raise InputError("there are no cases")
-    return Piecewise(tuple(cases))
-
-
-def _without_words(cell: Line) -> Line:
-    """A case's condition, without its 'if'. Maths inside the words counts."""
-    kept: list[Token] = []
-    for token in cell:
-        if token.text != r"\text" or statements.is_and(token):
-            kept.append(token)
-            continue
-        words, *maths = split(token.inside, ("$",))[0]
-        if not re.fullmatch(r"\W*(if|for|when|otherwise|else|)\W*", spelled(words)) or maths[2:]:
-            raise InputError(f"the words '{spelled(token.inside)}' are not understood")
-        kept += laid_out(maths[0]) if maths else ()
-    return tuple(kept)
-
-
-def _unpunctuated(line: list[Token]) -> Line:
-    return tuple(line[:-1] if line and line[-1].text in (",", ".", ";") else line)
-
-
 RULES: dict[str, Callable[[Reader, Cursor], Formula]] = {
     r"\frac": _fraction,
     r"\sum": _sum,
@@ -337,8 +248,4 @@ RULES: dict[str, Callable[[Reader, Cursor], Formula]] = {
     r"\lim": _limit,
     r"\sup": extremum,
     r"\inf": extremum,
-    "digit1_bb": _indicator,
-    "I_bb": _indicator,
-    r"\begin{cases}": _cases,
-    **dict.fromkeys((r"\E", r"\Pr", "Var", "Cov"), _moment),
 }

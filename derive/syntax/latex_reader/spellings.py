@@ -61,6 +61,9 @@ PAIRS = {"(": ")", "[": "]", "{": "}"} | {
         ("lfloor", "rfloor"), ("lceil", "rceil"),
     )
 }  # fmt: skip
+FENCES = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
+BRACKETS = ("(", "[", r"\{")
+ENDS_A_RUN = ("", "+", "-", "/", "*", r"\cdot", r"\vee", r"\wedge")
 BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert")}
 DIGRAPHS = {":=": ":=", "=:": "=:", "<=": r"\le", ">=": r"\ge", r"\not=": r"\ne", "...": r"\dots"}
 

@@ -7,23 +7,27 @@ sum     := product (("+" | "-") product)*   run     := factor+, multiplied
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import mul
 
 from derive.errors import InputError
-from derive.language.formula import INFINITY, Call, Formula, Number, Symbol, call, formula
-from derive.syntax.latex_reader import names, operators
-from derive.syntax.latex_reader.spellings import FUNCTION_NAMES, OTHER_FUNCTIONS
+from derive.language.formula import INFINITY, Call, Formula, Symbol, call
+from derive.syntax.latex_reader import names, operators, probability
+from derive.syntax.latex_reader.functions import elementary
+from derive.syntax.latex_reader.spellings import (
+    BRACKETS,
+    ENDS_A_RUN,
+    FENCES,
+    FUNCTION_NAMES,
+    OTHER_FUNCTIONS,
+)
 from derive.syntax.latex_reader.tokens import Ambiguous, Cursor, Line, Token, spelled, split
 from derive.syntax.names import Vocabulary, applied, named
 from derive.syntax.tokens import numeral
 
-_FENCES = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
-_BRACKETS = ("(", "[", r"\{")
-_ENDS_A_RUN = ("", "+", "-", "/", "*", r"\cdot", r"\vee", r"\wedge")
-_TRIGONOMETRIC = re.compile("(sin|cos|tan|cot|sec|csc)h?")
+_RULES = operators.RULES | probability.RULES
 
 
 @dataclass(slots=True)
@@ -102,7 +106,7 @@ class Reader:
         return factors
 
     def ends_run(self, cursor: Cursor) -> bool:
-        return cursor.peek().text in _ENDS_A_RUN
+        return cursor.peek().text in ENDS_A_RUN
 
     def factor(self, cursor: Cursor) -> Formula:
         start = cursor.position
@@ -135,11 +139,11 @@ class Reader:
         token = cursor.peek()
         if token.is_digit or (token.text == "." and cursor.peek(1).is_digit):
             return numeral(names.digits(cursor))
-        if token.text == "digit1_vec" and cursor.peek(1).text in ("_", *_BRACKETS):
+        if token.text == "digit1_vec" and cursor.peek(1).text in ("_", *BRACKETS):
             token = token._replace(text="digit1_bb")
-        if rule := operators.RULES.get(token.text):
+        if rule := _RULES.get(token.text):
             return rule(self, cursor)
-        if token.is_name or (token.text == r"\text" and cursor.peek(1).text in _BRACKETS):
+        if token.is_name or (token.text == r"\text" and cursor.peek(1).text in BRACKETS):
             return self.named(cursor)
         cursor.pop()
         if token.text == r"\infty":
@@ -170,8 +174,8 @@ class Reader:
         if token.text + token.closing in ("(]", "[)") or token.text.startswith(r"\begin"):
             raise InputError(f"'{spelled([token])[:40]}' is not a real number")
         value = self.formula(inside)
-        if token.text in _FENCES:
-            return call(_FENCES[token.text], value)
+        if token.text in FENCES:
+            return call(FENCES[token.text], value)
         if cursor.peek().text != "_":
             return value
         below, above = cursor.scripts()
@@ -183,9 +187,13 @@ class Reader:
     def named(self, cursor: Cursor) -> Formula:
         """A variable, or a function with its arguments."""
         start, head = cursor.position, cursor.peek().text
-        if head not in self.vocabulary.functions and head not in self.vocabulary.symbols:
-            if head in OTHER_FUNCTIONS or (head in FUNCTION_NAMES and head != "Gamma"):
-                return self.elementary(cursor)
+        is_declared = head in self.vocabulary.functions or head in self.vocabulary.symbols
+        if (
+            not is_declared
+            and head != "Gamma"
+            and (head in OTHER_FUNCTIONS or head in FUNCTION_NAMES)
+        ):
+            return elementary(self, cursor)
         name, index, power = names.name(cursor, self.vocabulary)
         if index:
             self.indices[name] = head, index
@@ -208,7 +216,7 @@ class Reader:
             at = self.formula(cursor.pop().inside)
             return operators.primed(stem, name.count("'"), at)
         if name in ("E", "P") and brackets.text == "[" and not power:
-            return operators.expectation(self, name, cursor.pop().inside)
+            return probability.expectation(self, name, cursor.pop().inside)
         if self.is_factor(name, brackets, power):
             return None
         cursor.pop()
@@ -236,73 +244,6 @@ class Reader:
             return False
         # Nobody puts a single letter in brackets in order to multiply by it.
         return not names.is_single(brackets.inside) and bool(known or power or name in ("pi", "e"))
-
-    def elementary(self, cursor: Cursor) -> Formula:
-        """A function such as log, whose argument needs no brackets."""
-        start, word = cursor.position, cursor.pop().text
-        below, above = cursor.scripts()
-        name = FUNCTION_NAMES.get(word, word)
-        if below and name in ("min", "max"):
-            cursor.position = start
-            return operators.extremum(self, cursor)
-        if spelled(above) == "-1":
-            raise Ambiguous(f"{word}^{{-1}}", f"the inverse of {word}", f"1/{word}")
-        args = self.operand(word, cursor, start)
-        if below and name == "log":
-            args += (self.formula(below),)
-        elif name == "LambertW" and spelled(below) in ("-1", "0"):
-            args += (self.formula(below),) * (spelled(below) == "-1")
-        elif below:
-            raise InputError(f"{word} takes no subscript")
-        if name in _RECIPROCALS and len(args) == 1:
-            value = _RECIPROCALS[name](args[0])
-        elif name in OTHER_FUNCTIONS or (name in ("min", "max") and len(args) == 1):
-            name = "tr" if name in ("Tr", "trace") else name
-            value = self.opaque(
-                f"{name}_of", args, InputError(f"{word} of one argument is not known")
-            )
-        else:
-            value = applied(name, args, self.vocabulary)
-        return self.raised(value, above) if above else value
-
-    def operand(self, word: str, cursor: Cursor, start: int) -> tuple[Formula, ...]:
-        following = cursor.peek()
-        if following.text == "{" and [each.text for each in following.inside] in (["("], ["["]):
-            following = following.inside[0]
-        if following.text in _BRACKETS or (following.text == "{" and word in _FENCES.values()):
-            cursor.pop()
-            args = self.arguments(following.inside)
-            if word in ("log", "ln") and cursor.peek().text == "^" and isinstance(args[0], Call):
-                a = names.shown(args[0])
-                written = spelled(cursor.since(start)) + "^k"
-                raise Ambiguous(written, f"log({a})**k", f"log({a}**k)")
-            return args
-        if cursor.take("-"):
-            raise InputError(f"the argument of {word} needs brackets")
-        value = self.factor(cursor)
-        is_angle = bool(_TRIGONOMETRIC.fullmatch(word))
-        while not self.ends_operand(cursor.peek()):
-            goes_on = cursor.peek().is_name and cursor.peek().space in ("", " ")
-            if not (goes_on and (is_angle or isinstance(value, Number))):
-                sign = "/" if cursor.take("/") else "*"
-                a, b = names.shown(value), names.shown(self.factor(cursor))
-                written = spelled(cursor.since(start))
-                raise Ambiguous(written, f"{word}({a}{sign}{b})", f"{word}({a}){sign}{b}")
-            value *= self.factor(cursor)
-        return (value,)
-
-    def ends_operand(self, token: Token) -> bool:
-        if token.text in _ENDS_A_RUN:
-            return token.text != "/"
-        return token.text in FUNCTION_NAMES or token.text in (r"\sum", r"\int", r"\E", r"\Pr")
-
-
-_RECIPROCALS: dict[str, Callable[[Formula], Formula]] = {
-    "cot": lambda x: call("cos", x) / call("sin", x),
-    "coth": lambda x: call("cosh", x) / call("sinh", x),
-    "sec": lambda x: formula(1) / call("cos", x),
-    "csc": lambda x: formula(1) / call("sin", x),
-}
 
 
 def _is_a_sum(line: Line) -> bool:

@@ -1,0 +1,116 @@
+"""Expectations, probabilities, indicators and cases."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, cast
+
+from derive.errors import InputError
+from derive.language.formula import (
+    Formula,
+    Moment,
+    Piecewise,
+    Probability,
+    formula,
+)
+from derive.syntax.latex_reader import names, statements
+from derive.syntax.latex_reader.layout import laid_out
+from derive.syntax.latex_reader.tokens import (
+    Cursor,
+    Line,
+    Token,
+    spelled,
+    split,
+)
+
+if TYPE_CHECKING:
+    from derive.syntax.latex_reader.terms import Reader
+
+
+def _moment(reader: Reader, cursor: Cursor) -> Formula:
+    head, (below, above) = cursor.pop(), cursor.scripts()
+    operator = {r"\E": "E", r"\Pr": "P"}.get(head.text, head.text)
+    start = cursor.position
+    if brackets := cursor.take("(", "[", r"\{"):
+        inside = brackets.inside
+        is_raised = brackets.text == "(" and cursor.peek().text == "^"
+        if operator == "E" and is_raised and not names.is_single(inside):
+            _ = cursor.pop(), cursor.argument()  # E(X - m)^2 is the mean of the square
+            inside = cursor.since(start)
+    else:
+        reader.factor(cursor)
+        while operator == "E" and not reader.ends_run(cursor) and cursor.peek().text != r"\E":
+            reader.factor(cursor)
+        inside = cursor.since(start)
+    value = expectation(reader, operator, inside, below)
+    return reader.raised(value, above) if above else value
+
+
+def expectation(reader: Reader, operator: str, inside: Line, law: Line = ()) -> Formula:
+    (inside, *given), _ = split(inside, ("|", r"\mid"))
+    if law or given:
+        name = f"{operator}_under{names.range_label(law, *given)}"
+        problem = InputError(f"{operator} with a subscript or a condition is not read")
+        return reader.opaque(name, [inside], problem)
+    if operator == "P":
+        try:
+            return Probability(statements.condition(inside, reader))
+        except InputError as problem:
+            return reader.opaque("P_under", [inside], problem)
+    args = reader.arguments(inside)
+    if len(args) != 1 + (operator == "Cov"):
+        raise InputError("write E[X], Var[X] or Cov[X, Y]")
+    return Moment(cast(Any, operator), args)
+
+
+def _indicator(reader: Reader, cursor: Cursor) -> Formula:
+    _ = cursor.pop(), cursor.take("_")
+    event = cursor.argument()
+    while len(event) == 1 and event[0].closing:
+        event = event[0].inside
+    try:
+        return Piecewise(((formula(1), statements.condition(event, reader)), (formula(0), ())))
+    except InputError as problem:
+        return reader.opaque("indicator", [event], problem)
+
+
+def _cases(reader: Reader, cursor: Cursor) -> Formula:
+    cases = []
+    for row in filter(None, split(cursor.pop().inside, (r"\\",))[0]):
+        value, *when = split(row, ("&",))[0]
+        condition = [token for cell in when for token in _without_words(cell)]
+        otherwise = re.search("otherwise|else", spelled(sum(when, ())))
+        if not (condition or otherwise):
+            raise InputError(f"the case '{spelled(value)}' has no condition")
+        holds = () if otherwise else statements.condition(_unpunctuated(condition), reader)
+        cases.append((reader.formula(_unpunctuated(list(value))), holds))
+    if not cases:
+        raise InputError("there are no cases")
+    return Piecewise(tuple(cases))
+
+
+def _without_words(cell: Line) -> Line:
+    """A case's condition, without its 'if'. Maths inside the words counts."""
+    kept: list[Token] = []
+    for token in cell:
+        if token.text != r"\text" or statements.is_and(token):
+            kept.append(token)
+            continue
+        words, *maths = split(token.inside, ("$",))[0]
+        if not re.fullmatch(r"\W*(if|for|when|otherwise|else|)\W*", spelled(words)) or maths[2:]:
+            raise InputError(f"the words '{spelled(token.inside)}' are not understood")
+        kept += laid_out(maths[0]) if maths else ()
+    return tuple(kept)
+
+
+def _unpunctuated(line: list[Token]) -> Line:
+    return tuple(line[:-1] if line and line[-1].text in (",", ".", ";") else line)
+
+
+RULES: dict[str, Callable[[Reader, Cursor], Formula]] = {
+    "digit1_bb": _indicator,
+    "I_bb": _indicator,
+    r"\begin{cases}": _cases,
+    **dict.fromkeys((r"\E", r"\Pr", "Var", "Cov"), _moment),
+}

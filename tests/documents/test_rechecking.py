@@ -1,0 +1,90 @@
+import pytest
+
+from derive.checking.checker import decide
+from derive.checking.result import Result, Verdict
+from derive.documents import cache
+from derive.documents.watch import changes
+from derive.syntax.context import Context
+
+CLAIMS = [Context.of(["x > 0"]).claim(each) for each in ("x + 1/x >= 2", "x + 1/x >= 2.5")]
+
+
+@pytest.fixture
+def recheck(tmp_path, monkeypatch):
+    """The results of a fresh run, and the claims that it had to decide."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+
+    def run(claims, seconds=10, answer=decide):
+        decided = []
+
+        def check(claims, repair):
+            decided.extend(claims)
+            return map(answer, claims)
+
+        return list(cache.cached(check, tmp_path / "a.tex", seconds)(claims, True)), decided
+
+    return run
+
+
+def test_a_stored_result_is_the_result_and_only_what_changed_is_decided(recheck):
+    first, _ = recheck(CLAIMS)
+    edited = Context.of(["x > 1"]).claim("x + 1/x >= 2")
+    again, decided = recheck([*CLAIMS, edited])
+    assert [each.verdict for each in first] == ["proved", "refuted"]
+    assert again[:2] == first
+    assert decided == [edited]
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda s: s[:-9], lambda s: s.replace(b"refuted", b"proved"), lambda s: b"\xff\0"]
+)
+def test_a_damaged_cache_is_dropped_and_rebuilt(recheck, damage):
+    first, _ = recheck(CLAIMS)
+    (file,) = cache.cache_folder().iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert recheck(CLAIMS) == (first, CLAIMS)
+    assert recheck(CLAIMS) == (first, [])
+
+
+def test_another_engine_decides_again(recheck, monkeypatch):
+    recheck(CLAIMS[:1])
+    monkeypatch.setattr(cache, "_engine_version", lambda: "another")
+    assert recheck(CLAIMS[:1])[1] == CLAIMS[:1]
+
+
+def test_an_open_claim_is_tried_again_only_with_more_time(recheck):
+    def give_up(claim):
+        return Result(claim, Verdict.UNKNOWN, reason="too hard")
+
+    decided = [len(recheck(CLAIMS, seconds, give_up)[1]) for seconds in (5, 5, 1, 20)]
+    assert decided == [2, 0, 0, 2]
+
+
+def test_a_save_wakes_the_watcher_and_nothing_else_does(write, monkeypatch):
+    path, naps = write("a.tex", "one"), []
+
+    def nap(_):
+        naps.append(None)
+        if len(naps) == 3:
+            path.write_text("another")
+
+    monkeypatch.setattr("time.sleep", nap)
+    watcher = changes(lambda: [path])
+    next(watcher)
+    assert not naps
+    next(watcher)
+    assert len(naps) >= 3
+
+
+def test_the_example_paper_has_each_planted_error_found_and_no_other(cli, root):
+    folder = root / "examples/paper"
+    planted = {
+        f"{file}:{number}"
+        for file in folder.glob("*.tex")
+        for number, line in enumerate(file.read_text().splitlines(), 1)
+        if line.endswith("% wrong")
+    }
+    run = cli("check", folder / "paper.tex", "--json")
+    assert len(planted) == 4
+    assert {each["where"] for each in run.json["claims"] if each["verdict"] == "refuted"} == planted
+    assert run.status == 1
