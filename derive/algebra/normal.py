@@ -35,6 +35,7 @@ from derive.language.formula import (
     sqrt,
     unequal,
 )
+from derive.numerics.failures import check_time
 
 DEGREE = 48  # a higher power of a generator becomes a generator of its own
 _FACTORED_BITS = 64
@@ -67,6 +68,7 @@ class NormalForms(Generators):
 
     def of(self, node: Formula) -> Ratio:
         if node not in self._forms:
+            check_time()
             self._forms[node] = self._computed(node)
         return self._forms[node]
 
@@ -76,6 +78,12 @@ class NormalForms(Generators):
         if self._known(node > 0 if strict else node >= 0):
             return 1
         return -self._known(node < 0 if strict else node <= 0)
+
+    def factor_signs(self, ratio: Ratio, strict: bool) -> list[Relation]:
+        """The signs on which `core` relies."""
+        _, signed, _ = self._signed_factors(ratio, strict, finely=True)
+        sizes = ((self.expanded(factor), power) for factor, power in signed)
+        return [size > 0 if strict and power > 0 else size >= 0 for size, power in sizes]
 
     def core(self, ratio: Ratio, strict: bool) -> Polynomial:
         """What is left when factors of known sign are cancelled. If it is at least 0, so is

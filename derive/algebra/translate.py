@@ -98,7 +98,6 @@ _NAMES = {kind.native: name for name, kind in _INERT.items()} | {
 }
 _CONSTANTS = {PI: sympy.pi, E: sympy.E, INFINITY: sympy.oo}
 _OPERATORS = {"+": add, "-": sub, "*": mul, "/": truediv}
-_SIGNS = {"==": sympy.Eq, "!=": sympy.Ne, "<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge}  # fmt: skip
 _GROWING = ("gamma", "loggamma", "digamma", "factorial", "binomial")
 
 
@@ -136,7 +135,7 @@ def to_sympy(node: Formula | Relation, symbols: Mapping[str, sympy.Expr] | None 
         case Relation(left, sign, right):
             if node.is_order:
                 raise NoAnswer("SymPy has no order relations")
-            return _SIGNS[sign](of(left), of(right), evaluate=False)
+            return sympy.Rel(of(left), of(right), sign, evaluate=False)
         case Call(name, args):
             return _applied(name, *map(of, args))
         case Ranged("Integral" | "Sum" as operator, body, variable, low, high):
@@ -215,7 +214,7 @@ def _native(name: str) -> Any:
     return getattr(sympy, FUNCTIONS[name].sympy or name, None) if name in FUNCTIONS else None
 
 
-def _is_huge(exponent: sympy.Rational, base: sympy.Rational = sympy.S(2)) -> bool:
+def _is_huge(exponent: sympy.Rational, base: sympy.Rational = sympy.S.Half) -> bool:
     return bool(abs(exponent) * int(base.p * base.q).bit_length() > limits.EXACT_POWER_BITS)
 
 

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import Any
 
 from flint import arb, arb_series, ctx
@@ -14,6 +15,14 @@ from derive.numerics.failures import NoEnclosure, Unknown
 from derive.numerics.intervals import Interval
 from derive.numerics.ranges import apply
 
+
+def _power(x: arb_series, p: arb_series) -> arb_series:
+    if len(p) <= 1 and p[0].is_integer() and 0 < p[0] <= _MULTIPLIED:
+        return reduce(operator.mul, [x] * int(p[0].unique_fmpz()))
+    return (p * x.log()).exp()
+
+
+_MULTIPLIED = 64
 _ANALYTIC: dict[str, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -24,11 +33,7 @@ _ANALYTIC: dict[str, Callable[..., Any]] = {
         name: getattr(arb_series, name)
         for name in ("exp", "log", "sqrt", "sin", "cos", "atan", "asin", "erf", "erfc", "gamma")
     },
-    "**": lambda x, p: (
-        x ** int(k)
-        if (k := p[0].unique_fmpz()) is not None and len(p) <= 1 and p[0].is_exact()
-        else (p * x.log()).exp()
-    ),
+    "**": _power,
 }
 
 

@@ -12,6 +12,7 @@ from derive.checking.result import Step
 from derive.language.claim import Domain, Statement
 from derive.language.defined import side_conditions
 from derive.language.formula import Condition, Formula, Relation, formula
+from derive.numerics.failures import OutOfTime
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Reduction:
     text: str
     goals: tuple[Goal, ...] = ()
     because: tuple[Step, ...] = ()  # what the method has established by itself
+    is_equivalent: bool = False  # if one of `goals` is false, so is the goal
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,12 +80,11 @@ class Proof:
     step: Step
 
 
-class OutOfTime(Exception):
-    """The budget is spent. Methods let this pass; `prove` catches it."""
-
-
 class Budget:
-    """CPU seconds, so that a verdict does not depend on the load of the machine."""
+    """CPU seconds, so that a verdict does not depend on the load of the machine.
+
+    Methods let `OutOfTime` pass, and `prove` catches it.
+    """
 
     def __init__(self, seconds: float) -> None:
         self._end = time.process_time() + seconds

@@ -27,12 +27,13 @@ from derive.checking.smt import solver
 from derive.language.claim import Domain
 from derive.language.defined import side_conditions
 from derive.language.formula import Condition, Formula, Relation, formula
+from derive.numerics.failures import time_limit
 
 DEPTH = 7
 
 # In the order tried, each with the least depth at which it is. A reduction by a method of depth 0
-# costs no depth, so it must make its goal simpler; any other costs one, and more if it is a
-# late choice of its method.
+# costs no depth, so it must make its goal simpler; any other costs one, or more if it is a late
+# choice of its method.
 METHODS: tuple[tuple[Method, int], ...] = (
     (signs.by_ranges, 0),
     (substitution.by_equation, 0),
@@ -40,6 +41,7 @@ METHODS: tuple[tuple[Method, int], ...] = (
     (constants.by_balls, 0),
     (unknowns.as_unknowns, 0),
     (polynomial.by_z3(rounds=5, effort=2), 0),
+    (signs.by_factors, 0),
     (cases.by_cases, 0),
     (cases.at_degenerate_ends, 0),
     (on_demand.closed_forms, 1),
@@ -47,7 +49,6 @@ METHODS: tuple[tuple[Method, int], ...] = (
     (on_demand.extrema, 1),
     (on_demand.factorials, 1),
     (on_demand.comparison, 1),
-    (monotone.from_limit, 1),
     (on_demand.induction, 1),
     (on_demand.integral_test, 1),
     (bisection.by_bisection(boxes=200), 1),
@@ -65,6 +66,7 @@ METHODS: tuple[tuple[Method, int], ...] = (
     (rearranging.by_squaring, 1),
     (rearranging.by_two_inequalities, 1),
     (rearranging.by_contraposition, 1),
+    (monotone.from_limit, 1),
     (polynomial.by_z3(rounds=30, effort=12), 2),
     (convexity.at_critical_points, 2),
     (bisection.by_bisection(boxes=50_000), 3),
@@ -78,7 +80,7 @@ def prove(
     search, goal = Search(Budget(seconds)), Goal(relation, domain or Domain())
     try:
         return None if relation.is_order else search.prove(goal, depth)
-    except OutOfTime:
+    except (OutOfTime, RecursionError):
         return None
 
 
@@ -111,42 +113,54 @@ class Search:
         self._methods = methods
         self._proofs: dict[Goal, Proof] = {}
         self._failed_at: dict[Goal, int] = {}
+        self._false: dict[Goal, bool] = {}
         self._open: set[Goal] = set()
         self._reductions: dict[tuple[Goal, Method], Iterator[Reduction]] = {}
 
     def prove(self, goal: Goal, depth: int = 1) -> Proof | None:
-        return next(filter(None, (self._attempt(goal, each) for each in range(depth + 1))), None)
+        while self._failed_at.get(goal, -1) < depth and not (
+            goal in self._proofs or goal in self._open or self._is_false(goal)
+        ):
+            self._open.add(goal)
+            try:
+                with time_limit(self.budget.left):
+                    self._attempt(goal, self._failed_at.get(goal, -1) + 1)
+            finally:
+                self._open.remove(goal)
+        return self._proofs.get(goal)
 
-    def _attempt(self, goal: Goal, depth: int) -> Proof | None:
-        if goal in self._proofs:
-            return self._proofs[goal]
-        if goal in self._open or self._failed_at.get(goal, -1) >= depth:
-            return None
-        if is_hopeless(goal):
-            return None
-        self._open.add(goal)
-        try:
-            for method, least in self._methods:
-                for rank, reduction in enumerate(
-                    self._reduce(goal, method) if least <= depth else ()
-                ):
-                    left = max(0, depth - 1 - rank // 2) if least else depth
-                    if proof := self._complete(goal, reduction, left):
-                        self._proofs[goal] = proof
-                        return proof
-        finally:
-            self._open.remove(goal)
+    def _attempt(self, goal: Goal, depth: int) -> None:
+        for method, least in self._methods:
+            for rank, reduction in enumerate(self._reduce(goal, method) if least <= depth else ()):
+                left = max(0, depth - 1 - rank // 2) if least else depth
+                if proof := self._complete(goal, reduction, left):
+                    self._proofs[goal] = proof
+                    return
+                if reduction.is_equivalent and any(map(self._is_false, reduction.goals)):
+                    self._false[goal] = True
+                    return
         self._failed_at[goal] = depth
-        return None
+
+    def _is_false(self, goal: Goal) -> bool:
+        if goal not in self._false:
+            self._false[goal] = is_hopeless(goal)
+        return self._false[goal]
 
     def _reduce(self, goal: Goal, method: Method) -> Iterator[Reduction]:
+        """The method runs once, and only as far as its reductions are asked for."""
         self.budget.check()
         if (goal, method) not in self._reductions:
-            hopeful = (r for r in method(goal, self) if not any(map(is_hopeless, r.goals)))
+            hopeful = (
+                r
+                for r in method(goal, self)
+                if r.is_equivalent or not any(map(self._is_false, r.goals))
+            )
             self._reductions[goal, method] = tee(hopeful, 1)[0]
         return copy(self._reductions[goal, method])
 
     def _complete(self, goal: Goal, reduction: Reduction, depth: int) -> Proof | None:
+        if any(map(self._is_false, reduction.goals)):
+            return None
         steps = list(reduction.because)
         for smaller in reduction.goals:
             if not (proof := self.prove(smaller, depth)):

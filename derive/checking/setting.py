@@ -10,7 +10,7 @@ from typing import TypeAlias
 from derive.algebra.normal import NormalForms, simplified
 from derive.algebra.ranges import Ranges
 from derive.algebra.ratios import OutOfReach, Polynomial
-from derive.checking.goal import Budget, Goal, Method, OutOfTime, Prover, Reduction
+from derive.checking.goal import Budget, Goal, Method, Prover, Reduction
 from derive.checking.samples import Samples
 from derive.checking.smt.problem import Problem
 from derive.language.claim import Domain
@@ -26,6 +26,7 @@ from derive.language.formula import (
 )
 from derive.language.traversal import BINDERS, free_symbols, walk
 
+_LONGEST = 60  # seconds; effort is what limits a question about a sign
 OPAQUE = (*BINDERS, Moment, Probability)
 
 
@@ -94,10 +95,10 @@ class Setting:
 
     def _by_z3(self, relation: Relation) -> bool:
         if relation.sign != "==" and not self.samples.contradict(relation):
-            with suppress(OutOfReach, OutOfTime):
+            with suppress(OutOfReach):
                 denial = (*self.about(relation), relation.negated())
                 problem = Problem(denial, self.integers, self.ranges, self.plainly)
-                return problem.refuted(Budget(1), rounds=3, effort=1)
+                return problem.refuted(Budget(_LONGEST), rounds=3, effort=1)
         return False
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from derive.algebra.ratios import collected, indices
+from derive.algebra.ratios import Ratio, collected, indices
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
 from derive.checking.setting import Setting, of_inequalities, over_reals
@@ -10,13 +10,15 @@ from derive.language.formula import Relation, equal, formula
 from derive.language.traversal import free_symbols
 from derive.syntax.plain import plain
 
+_BY_RANGES = "By the signs and ranges of its parts"
+
 
 @over_reals
 def by_ranges(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
     if goal.relation in here.hypotheses:
         yield Reduction("assumption", "This is assumed")
     elif here.plainly(goal.relation):
-        yield Reduction("signs", "By the signs and ranges of its parts")
+        yield Reduction("signs", _BY_RANGES)
 
 
 @over_reals
@@ -33,9 +35,21 @@ def by_normal_form(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduct
     for form in forms.factored(gap), forms.written(gap):
         if here.plainly(signed := Relation(form, sign, formula(0))):
             same = Step("By algebra", equal(goal.gap, form))
-            parts = Step("By the signs and ranges of its parts", signed)
+            parts = Step(_BY_RANGES, signed)
             yield Reduction("signs", "Take the difference of the sides", because=(same, parts))
             return
+
+
+@of_inequalities
+def by_factors(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    forms, core = here.core(goal)
+    if (value := Ratio(core).value) and value > 0:
+        gap = forms.of(goal.gap)
+        steps = [Step("By algebra", equal(goal.gap, forms.factored(gap)))]
+        for sign in forms.factor_signs(gap, goal.is_strict):
+            reason = _BY_RANGES if here.plainly(sign) else "By real algebra (z3)"
+            steps.append(Step(reason, sign))
+        yield Reduction("signs", "By the sign of each factor", because=tuple(steps))
 
 
 @of_inequalities

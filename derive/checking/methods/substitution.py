@@ -19,7 +19,9 @@ def by_equation(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction
         for name, value in _solutions(equation.left, equation.right, here):
             if name not in here.integers or is_integer(value, here.integers):
                 text = f"Substitute {name} = {plain(value)}"
-                yield Reduction("substitution", text, (_with(goal, here, name, value),))
+                yield Reduction(
+                    "substitution", text, (_with(goal, here, name, value),), is_equivalent=True
+                )
                 return
 
 
