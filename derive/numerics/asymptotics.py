@@ -1,10 +1,11 @@
 """The expansion of a formula as its variable runs to infinity or to a point."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 
-from flint import acb, arb, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from derive.language import laws
 from derive.language.formula import (
@@ -32,7 +33,7 @@ from derive.numerics.expansions import (
     as_interval,
     multiply,
 )
-from derive.numerics.failures import OutOfReach, Undefined, Unknown
+from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
 from derive.numerics.identities import HALF, is_integer, value_of
 from derive.numerics.intervals import INF, LINE, UNIT, ZERO, Interval, above
 from derive.numerics.monomials import (
@@ -69,9 +70,16 @@ def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
             return value.regime.term(box.constant(node))
         match node:
             case Call("**", (a, b)):
-                if depends(b, name):
-                    return of(exp(b * log(a)))
-                return _power(of(a), box.constant(b))
+                if not depends(b, name):
+                    return _power(of(a), box.constant(b))
+                if of(a).lead is None and of(b).sign() > 0:
+                    return of(a)
+                return of(exp(b * log(a)))
+            # The divisor may grow too fast for the scale, while its reciprocal has a bound.
+            case Call("/", (a, Call("exp", (b,)))):
+                return of(a) * of(exp(-b))
+            case Call("/", (a, Call("**", (base, b)))) if depends(b, name):
+                return of(a) * of(base**-b)
             case Call(laws.BLURRED_STUDENT, (a, sigma, df)) if not depends(sigma + df, name):
                 if of(a).trend > 0:
                     return _blurred_student(_absolute(of(a)), sigma, df, box)
@@ -86,7 +94,9 @@ def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
                     if all(sign(each.left, each.right) in SIGNS[each.sign] for each in condition):
                         return of(case)
                 raise Undefined("no case applies")
-        values = box.where(name, _range(value)).bounds(node)
+        values = LINE
+        with suppress(Divergent):
+            values = box.where(name, _range(value)).bounds(node)
         if not values.is_finite:
             raise OutOfReach("a function could not be expanded")
         return value.regime.within(values)
@@ -128,9 +138,17 @@ def _taylor(
         return u.regime.term(known[0])
     n, middle, box = u.regime.length, as_interval(centre), Box({})
     if len(known) < n:
-        known = known + list(map(acb, series(shape, _Z.name, middle.ball, box, n)[len(known) :]))
+        named = centre if not isinstance(centre, acb) else closed.atom("within", middle)
+        known = known + _coefficients(shape, named, n, ctx.prec)[len(known) :]
     remainder = series(shape, _Z.name, (middle + u.values().hull(Interval.of(0))).ball, box, n + 1)
     return u.polynomial(known[:n], remainder[n])
+
+
+@lru_cache(maxsize=32)
+def _coefficients(shape: Formula, centre: Exact, n: int, _bits: int) -> list[Coefficient]:
+    """As atoms, and remembered, so that they cancel between two expansions at one point."""
+    found = series(shape, _Z.name, closed.enclosure(centre).ball, Box({}), n)
+    return [closed.atom("within", Interval.of(c)) for c in found]
 
 
 def _recurrence(
@@ -264,7 +282,12 @@ def _larger(f: Expansion, g: Expansion) -> Expansion:
 def _floor(f: Expansion) -> Expansion:
     if f.trend <= 0 and (steps := apply("floor", [f.values()])).is_finite:
         c = f.terms.get(CONSTANT, fmpq(0))
-        if _settles(f) and not isinstance(c, acb) and is_integer(c) and steps.width <= 1:
+        if (
+            _settles(f)
+            and not isinstance(c, acb)
+            and is_integer(c)
+            and f.without([CONSTANT]).size() < 1
+        ):
             return f.regime.term(c - int(f.without([CONSTANT]).sign() < 0))
         return f.regime.term(steps.low.fmpq()) if steps.is_point else f.regime.within(steps)
     return f - f.regime.within(UNIT)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
-from flint import arb
+from flint import arb, fmpq
 
 from derive.language.formula import (
     INFINITY,
@@ -23,7 +23,7 @@ from derive.language.laws import Law
 from derive.language.traversal import free_symbols
 from derive.numerics import closed
 from derive.numerics.closed import Exact
-from derive.numerics.exact import SIGNS, Point, Scope, closed_form, look_up, scope_of
+from derive.numerics.exact import NOWHERE, SIGNS, Point, Scope, closed_form, look_up, scope_of
 from derive.numerics.failures import (
     Divergent,
     NoEnclosure,
@@ -39,7 +39,7 @@ _MASSES = ("cap_mass", "ball_mass")
 
 
 def enclose(
-    formula: Formula, at: Point = {}, laws: Mapping[str, Law] = {}, seconds: float = 5.0
+    formula: Formula, at: Point = NOWHERE, laws: Mapping[str, Law] = {}, seconds: float = 5.0
 ) -> arb:
     """A ball that holds the value at every point of `at`. NaN if it may be undefined there."""
     try:
@@ -50,7 +50,7 @@ def enclose(
 
 def bounds(
     formula: Formula,
-    at: Point = {},
+    at: Point = NOWHERE,
     laws: Mapping[str, Law] = {},
     *,
     lenient: bool = False,
@@ -95,9 +95,12 @@ class Box:
             case Symbol(name):
                 value = look_up(name, self.scope)
                 return value if isinstance(value, Interval) else closed.enclosure(value)
+            case Number(value):
+                whole = value.denominator == 1
+                return Interval.of(value.numerator if whole else fmpq(*value.as_integer_ratio()))
             case Constant("oo"):
                 raise Divergent("oo is not a real number", 1)
-            case Number() | Constant():
+            case Constant():
                 return closed.enclosure(closed_form(node, {}))
             case Piecewise():
                 return self._piecewise(node)
@@ -110,7 +113,10 @@ class Box:
 
     def constant(self, node: Formula) -> Exact:
         """The closed form, with an atom for each part that has none."""
-        return closed_form(node, self.scope, lambda part, _: self.bounds(part))
+        try:
+            return closed_form(node, self.scope, lambda part, _: self.bounds(part))
+        except Divergent as error:
+            raise Divergent(str(error)) from None
 
     def signs(self, node: Formula) -> frozenset[int]:
         """The signs that `node` may have."""

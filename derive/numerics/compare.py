@@ -7,13 +7,13 @@ from flint import ctx
 from derive.language.formula import Relation
 from derive.language.laws import Law
 from derive.numerics.balls import Box
-from derive.numerics.exact import Point, scope_of
+from derive.numerics.exact import NOWHERE, Point, scope_of
 from derive.numerics.failures import NoEnclosure, OutOfReach, OutOfTime, Unknown, time_limit
 
 
 def holds(
     relation: Relation,
-    at: Point = {},
+    at: Point = NOWHERE,
     laws: Mapping[str, Law] = {},
     *,
     bits: int = 4096,

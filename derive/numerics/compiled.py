@@ -1,10 +1,14 @@
 """A formula turned into a function, for evaluation at many real or complex balls."""
 
+from __future__ import annotations
+
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from itertools import repeat
 from typing import Any, TypeAlias
 
-from flint import acb, arb
+from flint import acb, arb, ctx
 
 from derive.language.formula import Call, Formula, Ranged, Symbol
 from derive.language.functions import FUNCTIONS
@@ -12,14 +16,14 @@ from derive.language.laws import BLURRED_STUDENT
 from derive.numerics import student
 from derive.numerics.balls import Box
 from derive.numerics.closed import enclosure
-from derive.numerics.failures import NoEnclosure, check_time
+from derive.numerics.failures import NoEnclosure, OutOfReach, check_time
 from derive.numerics.identities import is_integer
-from derive.numerics.intervals import Interval
-from derive.numerics.shapes import depends, spelled_out
+from derive.numerics.intervals import ONE, ZERO, Interval
+from derive.numerics.shapes import depends, factors, product, spelled_out
 
 Compiled: TypeAlias = Callable[[Mapping[str, Any]], Any]
 
-_OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+_OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _MEROMORPHIC = "exp sin cos tan sinh cosh tanh erf erfc gamma digamma".split()  # noqa: SIM905
 _NOT_ANALYTIC = acb(arb.nan(), arb.nan())
 
@@ -31,6 +35,7 @@ class Arithmetic:
     """
 
     functions: Mapping[str, Callable[..., Any]] = {}
+    divide: Callable[[Any, Any], Any] = operator.truediv
 
     def __init__(self, box: Box, *names: str) -> None:
         self.box, self.names = box, names
@@ -40,8 +45,7 @@ class Arithmetic:
             case Symbol(name) if name in self.names:
                 return operator.itemgetter(name)
             case _ if not depends(node, *self.names):
-                value = self.constant(self.box.ball(node))
-                return lambda at: value
+                return self.constant(self.box.ball(node))
             case Call("neg", (a,)):
                 f = self.compile(a)
                 return lambda at: -f(at)
@@ -51,6 +55,9 @@ class Arithmetic:
                     whole, raised = int(n.p), self.whole_power  # type: ignore[union-attr]
                     return lambda at: raised(f(at), whole)
                 return lambda at: self.power(f(at), g(at))
+            case Call("/", (a, b)):
+                f, g, divide = self.compile(a), self.compile(b), self.divide
+                return lambda at: divide(f(at), g(at))
             case Call(name, (a, b)) if name in _OPERATORS:
                 f, g, combine = self.compile(a), self.compile(b), _OPERATORS[name]
                 return lambda at: combine(f(at), g(at))
@@ -64,8 +71,8 @@ class Arithmetic:
                 return self.compile(simpler)
         return self.other(node)
 
-    def constant(self, value: arb) -> Any:
-        return value
+    def constant(self, value: arb) -> Compiled:
+        raise NotImplementedError
 
     def is_finite(self, x: Any) -> bool:
         return bool(x.is_finite())
@@ -80,30 +87,69 @@ class Arithmetic:
         raise NotImplementedError
 
 
+class Balls(list[arb]):
+    """Many balls, combined place by place, so that a formula is walked once for them all."""
+
+    def __add__(self, other: Iterable[arb]) -> Balls:  # type: ignore[override]
+        return Balls(map(operator.add, self, other))
+
+    def __sub__(self, other: Iterable[arb]) -> Balls:
+        return Balls(map(operator.sub, self, other))
+
+    def __mul__(self, other: Iterable[arb]) -> Balls:  # type: ignore[override]
+        return Balls(map(operator.mul, self, other))
+
+    def __truediv__(self, other: Iterable[arb]) -> Balls:
+        return Balls(map(operator.truediv, self, other))
+
+    def __neg__(self) -> Balls:
+        return Balls(map(operator.neg, self))
+
+
+def _each(f: Callable[..., arb]) -> Callable[..., Balls]:
+    def mapped(xs: Balls, *parameters: arb) -> Balls:
+        if all(map(arb.is_finite, xs)):
+            return Balls(map(f, xs, *map(repeat, parameters)))
+        return Balls(f(x, *parameters) if x.is_finite() else x for x in xs)
+
+    return mapped
+
+
 class Real(Arithmetic):
-    """On narrow real balls."""
+    """On a list of narrow real balls, for one variable."""
 
     functions = {  # noqa: RUF012
         **{
-            name: getattr(arb, FUNCTIONS[name].arb or name)
+            name: _each(getattr(arb, FUNCTIONS[name].arb or name))
             for name in (*_MEROMORPHIC, "log", "sqrt", "asin", "acos", "atan", "loggamma")
         },
-        "abs": abs,
-        BLURRED_STUDENT: student.density,
+        "abs": _each(abs),
+        BLURRED_STUDENT: _each(student.density),
     }
 
-    def whole_power(self, x: arb, n: int) -> arb:
-        return x * x if n == 2 else x**n
+    def constant(self, value: arb) -> Compiled:
+        return lambda at: Balls([value] * len(at[self.names[0]]))
 
-    def power(self, x: arb, p: arb) -> arb:
-        return x**p if x.is_finite() and p.is_finite() else arb.nan()
+    def is_finite(self, x: Balls) -> bool:
+        return True  # each ball is checked by itself
+
+    def whole_power(self, xs: Balls, n: int) -> Balls:
+        return xs * xs if n == 2 else Balls(map(pow, xs, repeat(arb(n))))
+
+    def power(self, xs: Balls, ps: Balls) -> Balls:
+        pairs = zip(xs, ps, strict=True)
+        return Balls(x**p if x.is_finite() and p.is_finite() else arb.nan() for x, p in pairs)
 
     def other(self, node: Formula) -> Compiled:
-        def by_intervals(at: Mapping[str, arb]) -> arb:
-            scope = {**self.box.scope, **{name: Interval.of(x) for name, x in at.items()}}
-            return Box(scope, self.box.laws).ball(node)
+        def by_intervals(x: arb) -> arb:
+            try:
+                return self.box.where(self.names[0], Interval.of(x)).ball(node)
+            except OutOfReach:
+                raise
+            except NoEnclosure:
+                return arb.nan()
 
-        return by_intervals
+        return lambda at: Balls(map(by_intervals, at[self.names[0]]))
 
 
 def _log(z: acb) -> acb:
@@ -159,8 +205,9 @@ class Analytic(Arithmetic):
         except NoEnclosure:
             return lambda at: _NOT_ANALYTIC
 
-    def constant(self, value: arb) -> acb:
-        return acb(value)
+    def constant(self, value: arb) -> Compiled:
+        z = acb(value)
+        return lambda at: z
 
     def whole_power(self, z: acb, n: int) -> acb:
         if n < 0:
@@ -172,16 +219,13 @@ class Analytic(Arithmetic):
         if abs(n) > 3 and z.real != 0:
             return (n * _log(z)).exp() if z.real > 0 else (n * _log(-z)).exp() * (1 - n % 2 * 2)
         if abs(n) > 3:
-            size = base.abs_upper() ** abs(n)
-            return acb(arb(0, size), arb(0, size)) if base.is_finite() else base
+            return _disc(acb(base.abs_upper() ** abs(n))) if base.is_finite() else base
         return _square(base) * base if n == 3 else _square(base)
 
     def other(self, node: Formula) -> Compiled:
         match node:
-            case Ranged("Integral", body, variable, low, high):
-                f = Analytic(self.box, variable, *self.names).compile(body)
-                ends = self.compile(low), self.compile(high)
-                return lambda at: _segment(f, variable, at, *(end(at) for end in ends))
+            case Ranged("Integral"):
+                return self._integral(node)
             case Ranged("Sum", body, variable, low, high) if not depends(low - high, *self.names):
                 first, last = (enclosure(self.box.constant(end)).ball for end in (low, high))
                 if first.is_integer() and last.is_integer() and last - first < 10_000:
@@ -189,6 +233,21 @@ class Analytic(Arithmetic):
                     run = range(int(first.unique_fmpz()), int(last.unique_fmpz()) + 1)
                     return lambda at: sum((f({**at, variable: acb(k)}) for k in run), acb(0))
         return lambda at: _NOT_ANALYTIC
+
+    def _integral(self, node: Ranged) -> Compiled:
+        """A rough enclosure, along the straight line between the limits."""
+        name, low, high = node.variable, self.compile(node.low), self.compile(node.high)
+        inside, parts = Analytic(self.box, name, *self.names), list(factors(node.body))
+        weight = product([part for part in parts if not depends(part, *self.names)])
+        if not depends(node.high - node.low, *self.names):
+            f = inside.compile(weight)
+            if not all(f({name: end({})}).is_finite() for end in (low, high)):
+                # A weight that is singular at an end is integrated apart.
+                mass = self.box.ball(replace(node, body=abs(weight)))
+                rest = inside.compile(product([p for p in parts if depends(p, *self.names)]))
+                return lambda at: _disc(mass * _along(rest, name, at, low(at), high(at), acb.union))
+        f = inside.compile(node.body)
+        return lambda at: (high(at) - low(at)) * _along(f, name, at, low(at), high(at), _mean)
 
 
 def _is_exp(node: Formula) -> bool:
@@ -206,17 +265,31 @@ def _log_of_sum(a: acb, b: acb) -> acb:
     return a + _log(1 + (b - a).exp())
 
 
-def _segment(f: Compiled, name: str, at: Mapping[str, acb], a: acb, b: acb) -> acb:
-    """A rough enclosure of the integral along a straight line, which is analytic in `at`."""
+def _mean(a: acb, b: acb) -> acb:
+    return (a + b) / 2
 
-    def mean(t: arb, depth: int) -> acb:
+
+def _disc(z: acb) -> acb:
+    size = arb(0, z.abs_upper())
+    return acb(size, size) if z.is_finite() else z
+
+
+def _along(
+    f: Compiled, name: str, at: Mapping[str, acb], a: acb, b: acb, join: Callable[[acb, acb], acb]
+) -> acb:
+    """The values of `f` on the pieces of a segment, joined in pairs."""
+    allowance = 6 * ctx.prec
+
+    def over(low: arb, high: arb, depth: int) -> acb:
+        nonlocal allowance
         check_time()
         if depth >= 3:
-            value = f({**at, name: a + (b - a) * t if a.rad() < b.rad() else b + (a - b) * (1 - t)})
-            if value.is_finite() or depth > 7:
+            t, allowance = low.union(high), allowance - 1
+            value = f({**at, name: a + (b - a) * t if high < 0.6 else b + (a - b) * (1 - t)})
+            if value.is_finite() or depth > ctx.prec - 8 or allowance < 0:
                 return value
-        half = t.rad() / 2
-        left = mean(arb(t.mid() - half, half), depth + 1)
-        return (left + mean(arb(t.mid() + half, half), depth + 1)) / 2 if left.is_finite() else left
+        middle = (low + high) / 2
+        left = over(low, middle, depth + 1)
+        return join(left, over(middle, high, depth + 1)) if left.is_finite() else left
 
-    return (b - a) * mean(arb(0.5, 0.5), 0)
+    return over(ZERO, ONE, 0)

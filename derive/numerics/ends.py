@@ -1,13 +1,14 @@
 """The open ends of a range: infinite ones, and points at which a formula is singular."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
 from derive.language.formula import Formula
-from derive.language.traversal import walk
+from derive.language.traversal import free_symbols, walk
 from derive.numerics.asymptotics import expand
 from derive.numerics.balls import Box, infinite_sign
 from derive.numerics.closed import PI, Exact, enclosure, power
@@ -65,18 +66,22 @@ def around(singular: Singular, piece: Piece, name: str, box: Box) -> list[Piece]
     place = singular.place
     slack = (place.width + place.size * power_of_two(-ctx.prec)) * 2**12
     for guess in _guesses(piece.body, name, box, place.ball.mid()):
-        if abs(enclosure(guess).ball - place.ball) < slack:
-            if len(found := cut_at(piece, [guess])) > 1:
-                return found
+        is_near = abs(enclosure(guess).ball - place.ball) < slack
+        if is_near and len(found := cut_at(piece, [guess])) > 1:
+            return found
     raise singular
 
 
+def roots_within(node: Formula, name: str, box: Box) -> Iterator[Exact]:
+    """The roots of those parts of `node` that are linear or quadratic."""
+    for part in walk(node):
+        if free_symbols(part) <= {name, *box.scope}:
+            with suppress(NoEnclosure):
+                yield from polynomial_roots(part, name, box)
+
+
 def _guesses(body: Formula, name: str, box: Box, x: arb) -> Iterator[Exact]:
-    for part in walk(body):
-        try:
-            yield from polynomial_roots(part, name, box)
-        except NoEnclosure:
-            continue
+    yield from roots_within(body, name, box)
     if 2.0**-999 < abs(x) < 2.0**999:
         for value, back in (
             (x, lambda r: r),

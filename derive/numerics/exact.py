@@ -28,6 +28,8 @@ from derive.numerics.intervals import Interval
 Point: TypeAlias = Mapping[str, Fraction | int | arb | Interval | Exact]  # as callers give it
 Scope: TypeAlias = Mapping[str, Interval | Exact]
 
+NOWHERE: Point = {}
+
 # The signs of left - right for which a relation holds.
 SIGNS: dict[Sign, frozenset[int]] = {
     "<": frozenset({-1}), "<=": frozenset({-1, 0}), "==": frozenset({0}),
@@ -36,7 +38,7 @@ SIGNS: dict[Sign, frozenset[int]] = {
 _MOST_SUMMANDS = 2000
 
 
-def exact(formula: Formula, at: Point = {}) -> Fraction | None:
+def exact(formula: Formula, at: Point = NOWHERE) -> Fraction | None:
     """The value, if it is certainly defined and can be shown to be this rational."""
     try:
         with time_limit(1):

@@ -13,7 +13,7 @@ from derive.numerics import monomials
 from derive.numerics.closed import Closed, Exact, enclosure
 from derive.numerics.failures import OutOfReach, Unknown, check_time
 from derive.numerics.intervals import ZERO, Interval, above
-from derive.numerics.monomials import UNIT, Monomial, compare, over, supremum
+from derive.numerics.monomials import LINEAR, UNIT, Monomial, compare, over, supremum
 
 Coefficient: TypeAlias = Exact | acb  # exact as long as it may have to cancel
 Error: TypeAlias = tuple[Monomial, arb]  # something no larger than this multiple of the monomial
@@ -174,9 +174,23 @@ class Expansion:
             raise OutOfReach("a function may change sign without end")
         raise Unknown("the sign of a function could not be found")
 
+    def frequency(self) -> Exact | None:
+        """ω ≠ 0, if to leading order the function is a sinusoid in ωx."""
+        leading = [m for m in self.terms if m.size == self.lead]
+        if len(leading) != 2 or (self.error and self.error[0] == self.lead):
+            return None
+        phases = [dict(m.phase) for m in leading if as_ball(self.terms[m]) != 0]
+        if [list(each) for each in phases] != [[LINEAR]] * 2:
+            return None
+        return phases[0][LINEAR] if enclosure(phases[0][LINEAR]).sign else None
+
     def polynomial(self, coefficients: Sequence[Coefficient], remainder: arb) -> Expansion:
         """Σ coefficients[k]·self**k, plus at most `remainder` times the next power."""
         regime = self.regime
+        coefficients = [
+            as_ball(c) if k >= regime.exact and isinstance(c, Closed) else c
+            for k, c in enumerate(coefficients)
+        ]
 
         def horner(total: Expansion, step: tuple[int, Coefficient]) -> Expansion:
             terms, errors = total._product(self)

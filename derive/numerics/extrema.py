@@ -1,5 +1,6 @@
 """Suprema, by branch and bound. Near a smooth maximum, the root of the derivative is found."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from heapq import heappop, heappush
@@ -8,14 +9,15 @@ from itertools import count
 from flint import arb, ctx, fmpq
 
 from derive.language.derivative import NotSmooth
-from derive.language.formula import Formula, Ranged
+from derive.language.formula import Call, Formula, Ranged
+from derive.language.traversal import walk
 from derive.numerics.balls import Box, infinite_sign
 from derive.numerics.closed import Exact, enclosure
-from derive.numerics.ends import End, around, ends_of, whole_range
+from derive.numerics.ends import End, around, ends_of, roots_within, whole_range
 from derive.numerics.expansions import Regime, as_interval
 from derive.numerics.failures import Divergent, NoEnclosure, Undefined, Unknown, check_time
 from derive.numerics.intervals import INF, LINE, ZERO, Interval, above, power_of_two
-from derive.numerics.kinks import Piece, pieces, smooth_on, unkinked
+from derive.numerics.kinks import Piece, cut_at, pieces, smooth_on, unkinked
 from derive.numerics.monomials import UNIT, supremum
 from derive.numerics.panels import Singular, attainable_bits
 from derive.numerics.roots import midway, root
@@ -37,7 +39,8 @@ def extremum(node: Ranged, box: Box) -> Interval:
             if not infinite_sign(end):
                 search.try_point(body, box.constant(end))
     if is_ordered and box.truth(node.low < node.high):
-        parts = list(pieces(whole_range(body, node.low, node.high, box), name, box))
+        whole = pieces(whole_range(body, node.low, node.high, box), name, box)
+        parts = [part for piece in whole for part in _between_poles(piece, name, box)]
         for piece in parts[1:]:
             search.try_point(body, piece.low or fmpq(0))
         for piece in parts:
@@ -51,6 +54,17 @@ def extremum(node: Ranged, box: Box) -> Interval:
     return Interval(search.low, search.high)
 
 
+def _between_poles(piece: Piece, name: str, box: Box) -> list[Piece]:
+    """Bisection would not see through a quotient such as 0/0, but an expansion at it does."""
+    quotients = (part for part in walk(piece.body) if isinstance(part, Call) and part.name == "/")
+    try:
+        return cut_at(
+            piece, [x for each in quotients for x in roots_within(each.args[1], name, box)]
+        )
+    except Unknown:
+        return [piece]
+
+
 class _Search:
     """The supremum over what has been searched lies from `low` to `high`."""
 
@@ -61,11 +75,11 @@ class _Search:
         self.slope = cache(lambda body: slope(body, name))
 
     def reaches(self, values: Interval) -> None:
+        """The function takes such a value, or comes as close to it as we like."""
         self.low = max(self.low, values.low)
-        self.may_reach(values.high)
-        if values.is_finite:
-            slack = values.size * power_of_two(-self.bits) + values.width
-            self.enough = max(self.enough, above(values.high + slack))
+        if values.is_finite:  # wide parameters leave nothing better to be had
+            best = values.high if self.bits < ctx.prec - 8 else values.low
+            self.enough = max(self.enough, above(best + abs(best) * power_of_two(-self.bits)))
 
     def may_reach(self, value: arb) -> None:
         self.high = max(self.high, value)
@@ -75,10 +89,11 @@ class _Search:
 
     def try_point(self, body: Formula, x: Exact) -> None:
         try:
-            self.reaches(self.at(body, x))
+            self.reaches(values := self.at(body, x))
+            self.may_reach(values.high)
         except Undefined:
             pass
-        except Unknown:
+        except (Unknown, Divergent):
             self.may_reach(self.rough(body, enclosure(x)))
 
     def rough(self, body: Formula, x: Interval) -> arb:
@@ -98,12 +113,13 @@ class _Search:
             else:
                 cuts.append(enclosure(end.at(start)))
                 opened.append((end, start))
+        settled = self.high
         try:
             self._between(piece.body, *cuts)
             for end, start in opened:
                 self._towards(piece.body, end, start)
         except Singular as singular:
-            parts = around(singular, piece, self.name, self.box)
+            parts, self.high = around(singular, piece, self.name, self.box), settled
             self.try_point(piece.body, parts[1].low or fmpq(0))
             for part in parts:
                 self.over(part)
@@ -117,7 +133,7 @@ class _Search:
         return True
 
     def _towards(self, body: Formula, end: End, start: int) -> None:
-        x, length = start, 3
+        x, length = start, 7
         while True:
             beyond = enclosure(end.at(x))
             last = enclosure(end.point) if end.point is not None else LINE
@@ -129,7 +145,7 @@ class _Search:
             if top < INF:
                 self._between(body, enclosure(end.at(start)), beyond)
                 start = x
-            x, length = x * 4 if x < 2**12 else x * x, min(length + 1, 8)
+            x, length = x * 4 if x < 2**12 else x * x, min(length + 3, 13)
         self.may_reach(top)
         if top < INF:
             self._between(body, enclosure(end.at(start)), beyond)
@@ -165,10 +181,13 @@ class _Search:
             check_time()
             key, _, body, x, depth = heappop(waiting)
             top, middle = above(-key), midway(x.low, x.high)
+            is_final = x.width < x.size * power_of_two(4 - ctx.prec) or depth > 2 * self.bits
             if top > self.enough:
-                body, top = self._refined(body, x, middle, top)
-            is_tiny = x.width < x.size * power_of_two(4 - ctx.prec) or depth > 2 * self.bits
-            if top > self.enough and not is_tiny:
+                with suppress(NoEnclosure):
+                    self.reaches(centre := self.at(body, Interval(middle, middle)))
+                    body, top = self._refined(body, x, middle, centre, top)
+                    is_final |= top < INF and top <= centre.high + 2 * centre.width  # mere rounding
+            if top > self.enough and not is_final:
                 offer(body, Interval(x.low, middle), top, depth + 1)
                 offer(body, Interval(middle, x.high), top, depth + 1)
             elif top == INF:
@@ -176,10 +195,12 @@ class _Search:
             else:
                 self.may_reach(top)
 
-    def _refined(self, body: Formula, x: Interval, middle: arb, top: arb) -> tuple[Formula, arb]:
+    def _refined(
+        self, body: Formula, x: Interval, middle: arb, centre: Interval, top: arb
+    ) -> tuple[Formula, arb]:
         """The branch of the formula on `x`, and a better upper bound."""
+        point = Interval(middle, middle)
         try:
-            self.reaches(centre := self.at(body, point := Interval(middle, middle)))
             if (smooth := smooth_on(body, self.name, self.box.where(self.name, x))) is None:
                 return body, top
             body = smooth

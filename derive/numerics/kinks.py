@@ -53,6 +53,9 @@ def _switching(node: Formula, name: str) -> Iterator[Formula]:
     else:
         for child in children(node)[isinstance(node, BINDERS) :]:
             yield from _switching(child, name)
+        if isinstance(node, Ranged) and node.variable != name:
+            inside = _switching(node.body, name)
+            yield from (part for part in inside if not depends(part, node.variable))
     is_kinked = isinstance(node, Piecewise) or (isinstance(node, Call) and node.name in _KINKED)
     if is_kinked and depends(node, name):
         yield node
@@ -86,7 +89,7 @@ def _kink(node: Formula) -> Kink | None:
 def _replaced(node: Formula, old: Formula, new: Formula) -> Formula:
     if node == old:
         return new
-    if isinstance(node, BINDERS):
+    if isinstance(node, BINDERS) and depends(old, node.variable):
         ends = map_children(replace(node, body=NOUGHT), lambda end: _replaced(end, old, new))
         return replace(ends, body=node.body)  # type: ignore[type-var]
     return map_children(node, lambda child: _replaced(child, old, new))

@@ -6,9 +6,9 @@ from derive.language.formula import Limit
 from derive.numerics.balls import Box, infinite_sign
 from derive.numerics.closed import Exact, atom, sign
 from derive.numerics.ends import End
-from derive.numerics.expansions import Regime, as_ball, as_interval
+from derive.numerics.expansions import Regime, as_interval
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
-from derive.numerics.monomials import LINEAR, UNIT, compare
+from derive.numerics.monomials import UNIT
 
 
 def limit(node: Limit, box: Box) -> Exact:
@@ -50,8 +50,6 @@ def _one_sided(node: Limit, end: End, box: Box) -> Exact:
         except Unknown as error:
             failure = error
             continue
-        waves = [m for m in f.terms if m.phase and m.size == f.lead and as_ball(f.terms[m]) != 0]
-        if waves and (not f.error or compare(f.error[0], waves[0]) < 0):
-            if all(dict(m.phase).keys() == {LINEAR} for m in f.terms if m.phase):
-                raise Divergent("the limit does not exist: the function oscillates")
+        if f.without([UNIT]).frequency() is not None:
+            raise Divergent("the limit does not exist: the function oscillates")
     raise failure

@@ -1,8 +1,8 @@
 """Sends each operator to the method that encloses it."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from derive.language.derivative import NotSmooth
 from derive.language.formula import (
@@ -13,8 +13,9 @@ from derive.language.formula import (
     Moment,
     Probability,
     Ranged,
+    unequal,
 )
-from derive.language.traversal import walk
+from derive.language.traversal import free_symbols, walk
 from derive.numerics.balls import Box
 from derive.numerics.closed import Exact, enclosure
 from derive.numerics.ends import End
@@ -32,9 +33,24 @@ from derive.numerics.shapes import plus, summands
 from derive.numerics.slopes import derivative_at, differentiated, slope
 from derive.numerics.sums import summed
 
+_PATIENCE_BITS = 1000  # beyond this precision, a failure is not put down to rounding
+
 
 def operate(node: Formula, box: Box) -> Interval:
     check_time()
+    try:
+        return _operate(node, box) if free_symbols(node) else _constant(node, ctx.prec)
+    except Unknown as error:
+        raise (OutOfReach(str(error)) if ctx.prec > _PATIENCE_BITS else error) from None
+
+
+@lru_cache(maxsize=64)
+def _constant(node: Formula, _bits: int) -> Interval:
+    """An inner operator is met again at every node of an outer one."""
+    return _operate(node, Box({}))
+
+
+def _operate(node: Formula, box: Box) -> Interval:
     if isinstance(node, Moment | Probability):
         return _expectation(node, box)
     inside = {type(part) for part in list(walk(node))[1:]}
@@ -87,17 +103,27 @@ def _cancelling(f: Formula, names: list[str], box: Box) -> Interval:
 
     Terms that are Lipschitz far out may be integrated together against their densities.
     """
-    parts = [blurred(term, names, box.laws) for term in summands(f)]
-    if len(parts) == 1 and parts[0]:
+    u, plain, terms = names[1], Box(box.scope), list(summands(f))
+    if len(terms) == 1 or sum(_diverges(term, box) for term in terms) == 1:
         raise Divergent("the expectation is not finite")
-    u, plain = names[1], Box(box.scope)
-    found = [
-        part for part in parts if part and (not part.weights or _is_lipschitz(part.loss, u, plain))
-    ]
-    if len(found) < len(parts):
-        raise OutOfReach("a part of the expectation is not finite")
+    found = [part for term in terms if (part := blurred(term, names, box.laws))]
+    is_sound = len(found) == len(terms) and all(
+        plain.all_true(tuple(unequal(weight, 0) for weight in part.weights))
+        and (not part.weights or _is_lipschitz(part.loss, u, plain))
+        for part in found
+    )
+    if not is_sound:
+        raise OutOfReach("parts of the expectation are not finite")
     body = reduce(plus, (part.loss * part.density for part in found))
     return plain.bounds(Ranged("Integral", body, u, -INFINITY, INFINITY))
+
+
+def _diverges(f: Formula, box: Box) -> bool:
+    try:
+        Box(box.scope).bounds(integrated(Moment("E", (f,)), box.laws))
+    except Divergent:
+        return True
+    return False
 
 
 def _is_lipschitz(f: Formula, name: str, box: Box) -> bool:

@@ -5,18 +5,19 @@ good enough or the formula is analytic on a neighbourhood, where Cauchy's estima
 of a rule of high order.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, repeat
 from math import ceil, inf, log2
+from typing import Any
 
 from flint import acb, arb, arb_series, ctx
 
 from derive.language.formula import Formula
 from derive.language.traversal import free_symbols
 from derive.numerics.balls import Box
-from derive.numerics.compiled import Analytic, Compiled, Real
+from derive.numerics.compiled import Analytic, Balls, Compiled, Real
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown, check_time
 from derive.numerics.intervals import ZERO, Interval, magnitude, power_of_two
 from derive.numerics.kinks import is_smooth, smooth_on
@@ -43,11 +44,18 @@ def attainable_bits(body: Formula, box: Box) -> int:
 class Panels:
     """Adds up panels to within a fraction of the largest part seen so far."""
 
+    ellipses: tuple[int, ...] = (3, 6, 16, 64, 1024, 2**16, 2**32)
+
     def __init__(self, body: Formula, name: str, box: Box) -> None:
         self.name, self.box = name, box
         self.bits = attainable_bits(body, box)
         self.scale = ZERO
         self._compiled: dict[Formula, tuple[Compiled, Compiled]] = {}
+        self._latest: tuple[Formula | None, Any] = None, None
+
+    @property
+    def is_wide(self) -> bool:
+        return self.bits < ctx.prec - 8
 
     @property
     def tolerance(self) -> arb:
@@ -59,10 +67,17 @@ class Panels:
         return value
 
     def functions(self, body: Formula) -> tuple[Compiled, Compiled]:
+        if body is self._latest[0]:
+            return self._latest[1]
         if body not in self._compiled:
             real, analytic = Real(self.box, self.name), Analytic(self.box, self.name)
-            self._compiled[body] = real.compile(body), analytic.compile(body)
-        return self._compiled[body]
+            at_nodes = real.other(body) if self.bits < 14 else real.compile(body)
+            self._compiled[body] = at_nodes, analytic.compile(body)
+        self._latest = body, self._compiled[body]
+        return self._latest[1]
+
+    def at(self, body: Formula, points: Iterable[arb]) -> Balls:
+        return self.functions(body)[0]({self.name: Balls(points)})
 
     def over(self, body: Formula, low: arb, high: arb) -> arb:
         total, order = ZERO, count()
@@ -85,9 +100,8 @@ class Panels:
             if (value := self.rule(body, smooth, a, b)) is not None:
                 total += self.note(value)
                 continue
-            # Where a kink lies is known no better than the parameters are.
-            is_blurred = not smooth and rough.is_finite() and self.bits < ctx.prec - 8
-            if is_blurred and -depth > self.bits - 4:
+            # Wide parameters blur kinks and singularities, and no bisection sharpens them.
+            if self.is_wide and rough.is_finite() and -depth > self.bits - 6:
                 total += rough
             elif -depth < 4 * ctx.prec and (halves := self.halves(a, b)):
                 for half in halves:
@@ -103,8 +117,9 @@ class Panels:
 
     def values(self, body: Formula, a: arb, b: arb, nested: bool) -> arb:
         """The range of the formula on a panel, or NaN."""
-        if nested and is_smooth(body, self.name):
-            return self.functions(body)[1]({self.name: acb(a.union(b))}).real
+        quick = self.functions(body)[1]({self.name: acb(a.union(b))}).real
+        if (quick.is_finite() and not self.is_wide) or (nested and is_smooth(body, self.name)):
+            return quick
         try:
             return self.box.where(self.name, Interval(a, b)).ball(body)
         except OutOfReach:
@@ -118,7 +133,7 @@ class Panels:
         The formula is real on the axis, so the upper half of the ellipse says it all.
         """
         f, half = self.functions(smooth)[1], (b - a) / 2
-        for rho in (3, 6, 16, 64, 1024, 2**16, 2**32):
+        for rho in self.ellipses:
             height = (half * (rho * rho - 1) / (4 * rho)).abs_upper()
             along = a + half + arb(0, (half * (rho * rho + 1) / (2 * rho)).abs_upper())
             if not (value := f({self.name: acb(along, arb(height, height))})).is_finite():
@@ -130,7 +145,7 @@ class Panels:
         best, tolerance = None, self.tolerance
         for rho, size in self.growth(smooth, a, b):
             if best is None and tolerance < size * weight * power_of_two(-self.bits):
-                sample = self.functions(smooth)[0]({self.name: a + (b - a) * 5 / 13})
+                (sample,) = self.at(smooth, [a + (b - a) * 5 / 13])
                 if sample.is_finite():
                     own = sample.abs_upper() * weight * power_of_two(-self.bits)
                     tolerance = max(tolerance, own.abs_upper())
@@ -183,28 +198,31 @@ class Quadrature(Panels):
         degree, rho, size = found
         step = 1 << max(0, degree.bit_length() - 5)  # few distinct rules, so that they are reused
         pairs = -(-(degree + 4) // (4 * step)) * step
-        f, name, half = self.functions(smooth)[0], self.name, (b - a) / 2
-        middle, total = a + half, ZERO
-        for node, weight in _gauss_legendre(2 * pairs, -(-ctx.prec // 64) * 64):
-            offset = half * node
-            total += weight * (f({name: middle - offset}) + f({name: middle + offset}))
+        nodes, weights = _gauss_legendre(2 * pairs, -(-ctx.prec // 64) * 64)
+        half = (b - a) / 2
+        points = nodes * repeat(half) + repeat(a + half)
+        total = sum(weights * self.at(smooth, points), ZERO)
         error = 64 * size / (15 * (rho * rho - 1) * arb(rho) ** (4 * pairs - 2))
         return half * (total + arb(0, error.abs_upper())) if total.is_finite() else None
 
 
 @lru_cache(maxsize=128)
-def _gauss_legendre(n: int, bits: int) -> list[tuple[arb, arb]]:
-    """The positive nodes, with their weights."""
-    rule = []
+def _gauss_legendre(n: int, bits: int) -> tuple[Balls, Balls]:
+    """Nodes and weights, for an even n."""
+    nodes, weights = Balls(), Balls()
     with ctx.workprec(bits):
         for k in range(n // 2):
             check_time()
-            rule.append(arb.legendre_p_root(n, k, weight=True))
-    return rule
+            node, weight = arb.legendre_p_root(n, k, weight=True)
+            nodes.extend((node, -node))
+            weights.extend((weight, weight))
+    return nodes, weights
 
 
 class Summation(Panels):
     """Panels are runs of integers. On a long one, a Taylor polynomial is summed exactly."""
+
+    ellipses = Panels.ellipses[1:]
 
     def rough(self, body: Formula, a: arb, b: arb, nested: bool) -> arb:
         try:
@@ -223,7 +241,7 @@ class Summation(Panels):
         return [(a, middle), (middle + 1, b)] if a <= middle < b else []
 
     def rule(self, body: Formula, smooth: Formula | None, a: arb, b: arb) -> arb | None:
-        if b - a < self.bits:
+        if b - a < 2 * self.bits:
             run = range(int(a.unique_fmpz()), int(b.unique_fmpz()) + 1)
             return sum(self.terms(smooth or body, run), ZERO)
         if smooth is None or has_operator(smooth):
@@ -243,9 +261,8 @@ class Summation(Panels):
         return total + arb(0, error.abs_upper())
 
     def terms(self, body: Formula, run: range) -> Iterator[arb]:
-        f = self.functions(body)[0]
-        for k in run:
-            if not (value := f({self.name: arb(k)})).is_finite():
+        for k, value in zip(run, self.at(body, map(arb, run)), strict=True):
+            if not value.is_finite():
                 value = self.box.where(self.name, Interval.of(k)).ball(body)
             yield value
 

@@ -30,10 +30,10 @@ def apply(name: str, args: list[Interval], lenient: bool = False) -> Interval:
         raise Unknown(f"{name} has no definition")
     values = _RANGES[name](*args)
     if name in _WITH_POLES and not values.is_finite and _WITH_POLES[name](*args):
-        if all(x.is_point for x in args):
-            raise Undefined("division by zero" if name == "/" else f"{name} is infinite here")
         if name == "/" and args[1].is_point:
             raise Undefined("division by zero")
+        if all(x.is_point for x in args):
+            raise Undefined(f"{name} is infinite here")
         if not lenient:
             raise Unknown("a divisor may be zero" if name == "/" else f"{name} may be infinite")
     return values
@@ -72,7 +72,7 @@ def _power(x: Interval, p: Interval, lenient: bool) -> Interval:
     if p.is_point and p.low.is_integer():
         if p.low < 0:
             return apply("/", [_ONE, _power(x, -p, lenient)], lenient)
-        if (p.low / 2).is_integer():
+        if p.low == 0 or p.low.man_exp()[1] > 0:  # even
             return abs(x).rising(lambda b: b if b == INF else b**p.low) if p.low > 0 else _ONE
         return x.rising(lambda b: b**p.low if b.is_finite() else b)
     if x.low < 0 and p.ball.contains_integer():
@@ -89,10 +89,7 @@ def _power(x: Interval, p: Interval, lenient: bool) -> Interval:
 
 
 def _exp(x: Interval) -> Interval:
-    def exp(end: arb) -> arb:
-        return end.exp()
-
-    values = x.rising(exp).meet(HALF_LINE)
+    values = x.rising(arb.exp).meet(HALF_LINE)
     if x.low > 0 and not values.low > x.low:  # too large for Arb
         return Interval(x.low, values.high)
     return values
@@ -286,5 +283,5 @@ _WITH_POLES: dict[str, Callable[..., bool]] = {
     "tan": lambda x: not x.is_point,
     "gamma": _may_be_pole,
     "digamma": _may_be_pole,
-    "kl": lambda p, q: True,
+    "kl": lambda p, q: q.low == 0 or q.high == 1,
 }

@@ -99,7 +99,7 @@ def derivative_at(node: Derivative, box: Box) -> Exact:
         try:
             rate = slope(body, name)
         except NotSmooth:
-            return atom("within", Interval.of(_by_series(body, name, near)))
+            return atom("within", Interval.of(_by_series(body, name, near, 1)))
         values = near.bounds(rate)
         if has_operator(rate) or depends(node, *_wide(box)):
             return atom("within", values)
@@ -114,5 +114,8 @@ def derivative_at(node: Derivative, box: Box) -> Exact:
         raise Undefined("the function has no derivative at that point") from None
 
 
-def _by_series(body: Formula, name: str, near: Box) -> arb:
-    return series(body, name, near.ball(Symbol(name)), near, 2)[1]
+def _by_series(body: Formula, name: str, near: Box, order: int) -> arb:
+    """For functions whose derivatives have no name in the language."""
+    if isinstance(body, Derivative) and Symbol(body.variable) == body.at == Symbol(name):
+        return _by_series(body.body, name, near, order + 1)
+    return series(body, name, near.ball(Symbol(name)), near, order + 1)[order] * arb.fac_ui(order)

@@ -13,7 +13,7 @@ from derive.numerics.asymptotics import expand
 from derive.numerics.balls import Box, infinite_sign
 from derive.numerics.ends import out_to_infinity
 from derive.numerics.expansions import Expansion, Regime
-from derive.numerics.failures import NoEnclosure, OutOfReach, Undefined, Unknown
+from derive.numerics.failures import Divergent, NoEnclosure, OutOfReach, Undefined, Unknown
 from derive.numerics.identities import is_integer
 from derive.numerics.integrals import total
 from derive.numerics.intervals import ZERO
@@ -43,8 +43,17 @@ def summed(node: Ranged, box: Box) -> arb:
     classes, start = _classes(body, name, box), max(16, first)
 
     def far(regime: Regime) -> tuple[Expansion, arb]:
-        f = _interleaved(classes, name, box, regime)
-        return f, tail(f, discrete=True)
+        try:
+            terms = [expand(each, name, regime.term(1, power_of_x(1)), box) for each in classes]
+        except Undefined:  # between the integers, perhaps
+            raise OutOfReach("the far terms of a sum could not be expanded") from None
+        f = _interleaved(terms, regime)
+        try:
+            return f, tail(f, discrete=True)
+        except Unknown:
+            if any(term.trend >= 0 and term.relative().sign for term in terms):
+                raise Divergent("the sum diverges: its terms do not tend to 0") from None
+            raise
 
     head = _run([body], first, start - 1, panels)
     return head + out_to_infinity(panels, start, far, lambda a, b: _run(classes, a, b - 1, panels))
@@ -72,7 +81,7 @@ def _run(classes: list[Formula], first: int, last: int, panels: Summation) -> ar
     return found
 
 
-def _interleaved(classes: list[Formula], name: str, box: Box, regime: Regime) -> Expansion:
+def _interleaved(classes: list[Expansion], regime: Regime) -> Expansion:
     """One expansion for all k, with the indicator of each class as a sum of waves."""
     found, period = regime.expansion(), len(classes)
     for r, body in enumerate(classes):
@@ -80,7 +89,7 @@ def _interleaved(classes: list[Formula], name: str, box: Box, regime: Regime) ->
         for j in range(1, period):
             wave = Monomial(phase=frozenset({(LINEAR, closed.PI * fmpq(2 * j, period))}))
             indicator += regime.term(acb(fmpq(-2 * j * r, period)).exp_pi_i() / period, wave)
-        found += expand(body, name, regime.term(1, power_of_x(1)), box) * indicator
+        found += body * indicator
     return found
 
 
@@ -89,7 +98,7 @@ class _LongerPeriod(Exception):
 
 
 def _classes(body: Formula, name: str, box: Box) -> list[Formula]:
-    """For each r modulo some period, a simpler formula that equals `body` at the k in that class."""
+    """For each class of k modulo some period, a simpler formula that equals `body` on it."""
     period = 1
     while True:
         try:

@@ -9,7 +9,6 @@ from derive.numerics.expansions import Expansion, as_ball
 from derive.numerics.failures import Divergent, OutOfReach, Unknown, check_time
 from derive.numerics.intervals import ZERO, above, power_of_two
 from derive.numerics.monomials import (
-    LINEAR,
     UNIT,
     Combination,
     Monomial,
@@ -65,18 +64,14 @@ def _report_divergence(f: Expansion, endless: list[Monomial], discrete: bool) ->
             if _closed_tail(m, f.regime.start, discrete) is None:
                 _absolute_tail(m.size, f.regime.start, discrete)
         f = f.without(waves)
-    if (f.lead in endless and f.lead.power_and_log) or compare(f.lead or UNIT, power_of_x(-1)) > 0:
-        if direction := f.relative().sign:
-            raise Divergent(f"the {kind} diverges to {'-' * (direction < 0)}oo", direction)
-    leading = [m for m in endless if m.size == f.lead]
-    if leading and all(m.phase and dict(m.phase).keys() == {LINEAR} for m in leading):
-        stands_out = not f.error or compare(f.error[0], leading[0]) < 0
-        if stands_out and len(leading) <= 2 and all(as_ball(f.terms[m]) != 0 for m in leading):
-            if (
-                not discrete
-                or not (ball(dict(leading[0].phase)[LINEAR]) / arb.pi()).contains_integer()
-            ):
-                raise Divergent(f"the {kind} diverges: it oscillates without settling")
+    is_large = f.lead is not None and (
+        compare(f.lead, power_of_x(-1)) > 0 or (f.lead in endless and f.lead.power_and_log)
+    )
+    if is_large and (direction := f.relative().sign):
+        raise Divergent(f"the {kind} diverges to {'-' * (direction < 0)}oo", direction)
+    omega = f.frequency() if f.trend >= 0 else None
+    if omega is not None and not (discrete and (ball(omega) / arb.pi()).contains_integer()):
+        raise Divergent(f"the {kind} diverges: it oscillates without settling")
     raise Unknown(f"the {kind} could not be shown to converge")
 
 
@@ -138,9 +133,8 @@ def _by_parts(p: arb, q: arb, x: arb, omega: arb | None, discrete: bool) -> acb:
             if best and not rest < best[1]:
                 break
             best = n, rest
-            if rest < small:
-                if rest < small * abs(derivatives[0]) or rest < small * small:
-                    break
+            if rest < small * abs(derivatives[0]):
+                break
         derivatives.append(scale * sum(parts, ZERO))
         scale /= x
         lower = [ZERO, *(c * (q - j) for j, c in enumerate(weights))]

@@ -1,5 +1,7 @@
 """Taylor coefficients of a formula, enclosed at every point of a ball."""
 
+from collections.abc import Callable
+
 from flint import arb, arb_series, ctx
 
 from derive.language.formula import Formula
@@ -7,20 +9,32 @@ from derive.numerics.balls import Box
 from derive.numerics.compiled import Arithmetic, Compiled
 from derive.numerics.failures import OutOfReach, Unknown
 
+_ANY_LENGTH = 10**6
+
 
 def series(formula: Formula, name: str, at: arb, box: Box, length: int) -> list[arb]:
     """f(at), f'(at), f''(at)/2, ... for a formula without kinks or operators."""
-    outer, ctx.cap = ctx.cap, length + 1
-    try:
-        values = _Series(box, name).compile(formula)({name: arb_series([at, 1])})
-    except (ValueError, ZeroDivisionError):  # flint's answer to a divisor that may be zero
-        raise Unknown("the formula may not be smooth") from None
-    finally:
-        ctx.cap = outer
-    found = [values[k] for k in range(length)]
-    if values.prec < length or not all(c.is_finite() for c in found):
-        raise Unknown("the formula may not be smooth")
-    return found
+    return compiled_series(formula, name, box)(at, length)
+
+
+def compiled_series(formula: Formula, name: str, box: Box) -> Callable[[arb, int], list[arb]]:
+    """As `series`, for use at many points."""
+    f = _Series(box, name).compile(formula)
+
+    def coefficients(at: arb, length: int) -> list[arb]:
+        outer, ctx.cap = ctx.cap, length + 1
+        try:
+            values = f({name: arb_series([at, 1])})
+        except (ValueError, ZeroDivisionError):  # flint's answer to a divisor that may be zero
+            raise Unknown("the formula may not be smooth") from None
+        finally:
+            ctx.cap = outer
+        found = [values[k] for k in range(length)]
+        if values.prec < length or not all(c.is_finite() for c in found):
+            raise Unknown("the formula may not be smooth")
+        return found
+
+    return coefficients
 
 
 def _digamma(x: arb_series) -> arb_series:
@@ -48,8 +62,12 @@ class _Series(Arithmetic):
         "LambertW_lower": lambda x: x.lambertw(-1),
     }
 
-    def constant(self, value: arb) -> arb_series:
-        return arb_series([value])
+    def constant(self, value: arb) -> Compiled:
+        flat = arb_series([value], prec=_ANY_LENGTH)
+        return lambda at: flat
+
+    def divide(self, x: arb_series, y: arb_series) -> arb_series:
+        return x * y.inv()  # flint's own division would cancel a common zero
 
     def is_finite(self, x: arb_series) -> bool:
         return bool(x[0].is_finite())
