@@ -24,14 +24,15 @@ from derive.language.formula import (
     formula,
 )
 from derive.language.laws import Law
-from derive.language.traversal import free_symbols, substitute
+from derive.language.moments import expectation
+from derive.language.traversal import free_symbols, map_children, substitute
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 
 Said: TypeAlias = str | Relation
 Values: TypeAlias = Mapping[str, Term | str]
 _DIGITS = 12
-_QUICK_SECONDS = 1.0
+_QUICK_SECONDS = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,12 +118,10 @@ class Argument:
 
     def apply(self, why: str, lemma: Claim | Result | Cited, values: Values | None = None) -> None:
         """Use a general statement at `values`. Its assumptions must follow from what is known."""
-        result = lemma.result if isinstance(lemma, Cited) else lemma
-        result = (
-            (_outright(result) or decide(result, repair=False))
-            if isinstance(result, Claim)
-            else result
-        )
+        if isinstance(lemma, Claim):
+            result = _outright(lemma) or decide(lemma, repair=False)
+        else:
+            result = lemma.result if isinstance(lemma, Cited) else lemma
         links: Condition = ()
         if claim := self._accepted(why, result).claim:
             at = {name: self.formula(x) for name, x in (values or {}).items()}
@@ -135,17 +134,38 @@ class Argument:
     def average(self, why: str, pointwise: Said, using: Iterable[Said] = ()) -> None:
         """Take expectations in a weak inequality that holds at every outcome.
 
-        Both sides must have an expectation, as bounded ones do.
+        Each side must have an expectation, as a bounded one does.
         """
+        self.termwise(
+            why, tuple(map_children(x, self._mean) for x in self._relations(pointwise)), using
+        )
+
+    def termwise(self, why: str, said: Said | Condition, using: Iterable[Said] = ()) -> None:
+        """Show a relation between sums of expectations by the same one at every outcome."""
         given = [relation for each in using for relation in self._relations(each)]
         self.meet(why, given)
-        links = self._relations(pointwise)
+        links = said if isinstance(said, tuple) else self._relations(said)
         if any(link.sign not in ("<=", ">=", "==") for link in links):
             raise Gap(f"{why}: only a weak inequality or an equation can be averaged")
-        result = self._decide(why, Claim(links, Domain(tuple(given))))
+        pointwise = tuple(map_children(link, self._at_an_outcome) for link in links)
+        result = self._decide(why, Claim(pointwise, Domain(tuple(given))))
         self.meet(why, result.side_conditions)
-        means = tuple(Relation(self._mean(x.left), x.sign, self._mean(x.right)) for x in links)
-        self._record(why, result, means)
+        self._record(why, result, links)
+
+    def meet(self, why: str, needs: Iterable[Statement]) -> None:
+        """Establish each of `needs`, and in turn whatever its proof assumed."""
+        for need in needs:
+            if self._knows(need) or (isinstance(need, Membership) and need.set == "Reals"):
+                continue
+            if not isinstance(need, Relation):
+                raise Gap(f"{why}: it is not known that {plain(need)}")
+            result = self._decide(why, Claim((need,), self.known))
+            if need in result.side_conditions:
+                raise Gap(f"{why}: it is not known that {plain(need)}")
+            self.meet(why, result.side_conditions)
+            self.compute(need, self.known.law_of)
+            self.results.append(result)
+            self.known = self.known.assuming(need)
 
     def refuse_contradiction(self) -> None:
         """Anything would follow from one."""
@@ -165,14 +185,23 @@ class Argument:
             if not agrees(side, laws, _DIGITS):
                 raise Gap(f"Arb and mpmath disagree on {plain(side)}")
 
+    def _is_random(self, node: Formula) -> bool:
+        return not free_symbols(node).isdisjoint(self.known.random | self.known.law_of.keys())
+
     def _mean(self, side: Formula) -> Formula:
-        random = self.known.random | set(self.known.law_of)
+        return expectation(side) if self._is_random(side) else side
+
+    def _at_an_outcome(self, side: Formula) -> Formula:
         match side:
-            case _ if not free_symbols(side) & random:
+            case Moment("E", (body,)):
+                return body
+            case _ if not self._is_random(side):
                 return side
-            case Call("*", (factor, rest)) if not free_symbols(factor) & random:
-                return factor * self._mean(rest)
-        return Moment("E", (side,))
+            case Call("+" | "-" | "neg"):
+                return map_children(side, self._at_an_outcome)
+            case Call("*", (factor, rest)) if not self._is_random(factor):
+                return factor * self._at_an_outcome(rest)
+        raise Gap(f"{plain(side)} is not a sum of multiples of expectations")
 
     def _relations(self, said: Said) -> Condition:
         return self.context.claim(said).links if isinstance(said, str) else (said,)
@@ -188,26 +217,15 @@ class Argument:
             return statement in self.known.relations or statement.mirrored() in self.known.relations
         return statement in self.known.statements
 
-    def meet(self, why: str, needs: Iterable[Statement]) -> None:
-        """Establish each of `needs`, and in turn whatever its proof assumed."""
-        for need in needs:
-            if self._knows(need) or (isinstance(need, Membership) and need.set == "Reals"):
-                continue
-            if not isinstance(need, Relation):
-                raise Gap(f"{why}: it is not known that {plain(need)}")
-            result = self._decide(why, Claim((need,), self.known))
-            if need in result.side_conditions:
-                raise Gap(f"{why}: it is not known that {plain(need)}")
-            self.meet(why, result.side_conditions)
-            self.compute(need, self.known.law_of)
-            self.results.append(result)
-            self.known = self.known.assuming(need)
-
     def _decide(self, why: str, claim: Claim) -> Result:
         if all(map(self._knows, claim.links)):
             return Result(claim, Verdict.PROVED, "known", (Step("This is already known."),))
         # Assumptions about other symbols only slow the prover down, so try without them first.
         near = Claim(claim.links, _about(claim.domain, free_symbols(*claim.links)))
+        if free_symbols(*claim.links) <= claim.domain.law_of.keys():  # between numbers
+            numeric = Claim(claim.links, Domain(laws=near.domain.laws))
+            if (result := decide(numeric, repair=False)) or result.witness:
+                return self._accepted(why, result)
         if (result := _outright(near)) and (near == claim or not result.side_conditions):
             return result
         return _outright(claim) or self._accepted(why, decide(claim, repair=False))
@@ -238,7 +256,7 @@ def _outright(claim: Claim) -> Result | None:
     if len(steps) < len(claim.links):
         return None
     needed = needed_conditions(claim.domain, *claim.links)
-    return Result(claim, Verdict.PROVED, "argument", steps, side_conditions=needed)
+    return Result(claim, Verdict.PROVED, "argument", steps, None, needed, claim.rests_on)
 
 
 def _with_constant(order: Relation, known: Relation) -> bool:

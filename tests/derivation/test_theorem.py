@@ -71,6 +71,14 @@ def test_a_proof_is_no_stronger_than_its_weakest_line():
     assert LAW.prove(proof).verdict == "tested"
 
 
+@pytest.mark.parametrize("said", ["E[X]*E[X] >= E[X*X]", "E[X]**2 >= E[X**2]", "X >= E[X]"])
+def test_only_linear_terms_are_compared_outcome_by_outcome(said):
+    argument = Argument(Context.of(["X in RandomVariables"]))
+    argument.termwise("Linear.", "E[X**2] - 2*E[X] >= -1")
+    with pytest.raises(Gap):
+        argument.termwise("Not linear.", said)
+
+
 def test_expectations_keep_a_pointwise_inequality():
     def proof(argument):
         argument.average("Pointwise.", "X**2 >= 2*X - 1")

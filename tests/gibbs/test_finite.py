@@ -22,9 +22,7 @@ HALF = Fraction(1, 2)
 def test_the_failure_probability_of_a_needle_has_thirty_digits():
     probability = needle(Fraction(1, 2**40)).failure_probability(100, 80, HALF)
     expected = Fraction("5.40979167981165148365766073693e-4")
-    assert abs(Fraction(evaluate(probability, digits=32).value) / expected - 1) < Fraction(
-        1, 10**29
-    )
+    assert abs(Fraction(evaluate(probability, digits=32).value) / expected - 1) < 1e-29
 
 
 def test_the_deviation_of_a_needle_is_binomial():

@@ -34,7 +34,7 @@ UNSEEN_DIRECTION = Cited(
     "Independence of orthogonal Gaussian components",
     "Vershynin, High-Dimensional Probability, Chapter 3",
     "In linear regression with the prior N(theta_0, rho^2 I), a draw keeps its prior law in a "
-    "direction orthogonal to every covariate. It is farther than t from theta_0 with probability P.",
+    "direction orthogonal to every covariate. It misses theta_0 by more than t with probability P.",
     ("n < d", "rho > 0", "t > 0"),
     "P >= erfc(t/(sqrt(2)*rho))",
 )

@@ -1,18 +1,21 @@
 """The comparisons that several sections make between a printed quantity and a model's."""
 
 from dataclasses import replace
+from fractions import Fraction
+
+from flint import ctx
 
 from derive.checking.result import Result
 from derive.derivation.comparison import established
 from derive.derivation.theorem import Argument, Instance, Theorem
 from derive.language.claim import Claim, Domain
-from derive.language.formula import Formula, equal, exp, sqrt, symbols
+from derive.language.formula import Formula, equal, exp, formula, sqrt, symbols
 from derive.language.traversal import free_symbols
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 from theorems.gibbs.model import Model
 from theorems.gibbs.requirement import requirements
-from theorems.gibbs.symbols import L, alpha, n
+from theorems.gibbs.symbols import alpha, n
 
 # The slope of a chord of the risk, and Pr(sup |R_n - R| >= y).
 slope, tail, y = symbols("slope tail y")
@@ -36,10 +39,13 @@ def derived_alpha(model: Model) -> Result:
 
 
 def lipschitz_bound(model: Model) -> Formula:
-    """The model's L or, where that is a supremum, the number that it is known not to exceed."""
-    assert model.constants.L.exact
-    bounds = (fact.right for fact in model.constants.facts if fact.left == L)
-    return next(bounds, model.constants.L.exact)
+    """The model's L. Where that is a supremum, its certified value rounded up."""
+    constants = model.constants
+    assert constants.L.exact
+    if not constants.enclose_L:
+        return constants.L.exact
+    with ctx.workprec(32):
+        return formula(Fraction(int((1000 * constants.enclose_L()).upper().ceil().fmpz()), 1000))
 
 
 def derived_lipschitz(model: Model) -> Result:

@@ -20,7 +20,7 @@ from theorems.gibbs.families.mixture import Mixture
 from theorems.gibbs.model import Model
 from theorems.gibbs.printed import common
 from theorems.gibbs.requirement import requirements
-from theorems.gibbs.symbols import u
+from theorems.gibbs.symbols import L, u
 
 SIGMOID = "sigma(x) = (1 + exp(-x))**(-1)"
 H = "h(x) = (1 - x**2/4)/(x*sqrt(1 - x**2/4) - x**2/4)"
@@ -122,7 +122,8 @@ def theorem(
                 "The printed threshold is of the derived order.", derived <= 1024 * printed
             )
 
-    hypotheses = (*common.without(beta.domain, "t").statements, "d > 2")
+    steepest = common.lipschitz_bound(model) >= L
+    hypotheses = (*common.without(beta.domain, "t").statements, "d > 2", steepest)
     orders = tuple(Relation(derived, "<~", printed) for derived, printed in pairs)
     return Theorem("Theorem 3.1", hypotheses, orders).prove(proof)
 

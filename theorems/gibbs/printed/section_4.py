@@ -97,12 +97,12 @@ def c2(printed: str = C2, model: Model = TUKEY) -> Result:
             "An outlier has the largest loss.",
             outlying.claim((_loss(model, u, USUAL_KAPPA) >= worst,)),
         )
-        proof.have("Outliers are common.", "P[abs(epsilon) >= kappa] >= 1/8")
+        proof.have("Outliers are common.", "P[abs(epsilon) >= kappa] >= exp(-3)")
         proof.let(noise=_loss(model, epsilon, USUAL_KAPPA), worst=worst)
         proof.apply(
             "Take theta_0 when all n errors are outliers.",
             ONE_EVENT,
-            {"gap": "worst - E[noise]", "chance": "exp(-n*log(8))"},
+            {"gap": "worst - E[noise]", "chance": "exp(-3*n)"},
         )
 
     at: dict[str, Term | str] = {"kappa": USUAL_KAPPA, "d": 2, "c": "n", "y": "12/5"}
@@ -146,13 +146,13 @@ def theorem(sample_size: str = SAMPLE_SIZE, model: Model = TUKEY) -> Result:
             excess=_loss(model, proof.formula("sigma_x*t") * W + epsilon, kappa)
             - _loss(model, epsilon, kappa),
         )
-        proof.let(gain="beyond(W, 2)/6 - beyond(epsilon, 100)/3 - 1/1000")
-        proof.average(
+        proof.termwise(
             "A large step and a moderate error cost a fixed share of kappa^2.",
-            "excess >= kappa**2*gain",
+            "E[excess] >= kappa**2*(E[beyond(W, 2)/6] - E[beyond(epsilon, 100)/3] - 1/1000)",
             using=["kappa >= 10000"],
         )
-        proof.have("That is likely enough.", "E[gain] >= 1/300")
+        proof.have("A large step is common.", "E[beyond(W, 2)/6] >= 7/1000")
+        proof.have("A large error is rare.", "E[beyond(epsilon, 100)/3] <= 1/400")
         proof.have("So alpha grows like kappa^2.", "alpha >= kappa**2/300")
         proof.apply("One observation leaves a direction unseen.", UNSEEN_DIRECTION)
 

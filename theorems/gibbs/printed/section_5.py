@@ -98,7 +98,8 @@ def entries() -> Iterator[Entry]:
         partial(alpha, MATRIX_ALPHA, COLUMNS["spherical"]),
         "slip",
         partial(common.derived_alpha, COLUMNS["spherical"]),
-        note="-theta_0 is a minimiser too, so the displayed alpha is 0. Recovery up to sign is meant.",
+        note="-theta_0 is a minimiser too, so the displayed alpha is 0. "
+        "Recovery up to sign is meant.",
     )
     yield Entry(
         "theorem-5.1",
