@@ -54,7 +54,9 @@ def best(needs: Requirements) -> dict[str, Quantity]:
     for name in {lowered, *model.values} & chosen.keys():
         old, number = quantities[name], needs.numbers.value(chosen[name])
         notes = (f"The lemma asks for {old.value}.",)
-        quantities[name] = replace(old, sign="==", exact=chosen[name], number=number, notes=notes)
+        quantities[name] = replace(
+            old, sign="==", exact=chosen[name], order_form=None, number=number, notes=notes
+        )
     derivation = quantities[lowered].derivation.then("take the sharpest form", LAYER_CAKE.result)
     derivation = derivation.then(f"lower {lowered}", _certificate(chosen, bound.radius))
     return quantities | {lowered: replace(quantities[lowered], derivation=derivation)}

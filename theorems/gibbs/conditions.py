@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Self
 
+from derive.checking.folding import fold
 from derive.derivation.quantity import Derivation, Move, Quantity
 from derive.language.claim import Domain, Statement
 from derive.language.formula import Condition, Formula, Symbol, Term, formula
+from derive.language.laws import Law
 from derive.language.traversal import substitute, walk
 from derive.syntax.context import Context
 from theorems.cited.deviations import Tail
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from flint import arb
 
 NAMES = ("alpha", "L", "prior_mass", "c1", "c2", "t0")
-Typeset = Callable[[Formula], str]
+Typeset = Callable[[Formula | Law], str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,7 @@ class Constants:
     c1: Quantity
     c2: Quantity
     t0: Quantity
-    facts: Condition = ()  # what else is known of the symbol alpha
+    facts: Condition = ()  # what else is known of the symbols alpha and L, on the left
     cutoff: Formula | None = None  # the radius of the ball on which the prior is conditioned
     enclose_L: Callable[[], arb] | None = None  # where L is a supremum, a quick way to its value
 
@@ -49,6 +51,11 @@ class Problem(ABC):
     @abstractmethod
     def assumptions(self) -> tuple[Statement, ...]:
         """The range of the parameters."""
+
+    @property
+    def space_latex(self) -> str:
+        """The parameter space, as a table's cell."""
+        return "--"
 
     @property
     def formulas(self) -> tuple[Formula, ...]:
@@ -100,5 +107,5 @@ def condition_3(
 
 def specialised(quantity: Quantity, values: Mapping[str, Formula]) -> Quantity:
     assert quantity.exact
-    exact, domain = substitute(quantity.exact, values), quantity.domain.substitute(values)
-    return replace(quantity, exact=exact, domain=domain)
+    exact = fold(substitute(quantity.exact, values))
+    return replace(quantity, exact=exact, domain=quantity.domain.substitute(values))

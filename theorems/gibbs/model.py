@@ -18,7 +18,7 @@ from derive.syntax.context import Context
 from derive.syntax.plain import plain
 from theorems.gibbs.conditions import NAMES, Constants, Problem, derived, specialised
 from theorems.gibbs.moves import trust
-from theorems.gibbs.symbols import alpha, beta, gamma, n, r
+from theorems.gibbs.symbols import beta, gamma, n, r
 
 # What may be set besides the parameters: the sample size, the inverse temperature, the radius at
 # which the prior mass is shown, and the model's own constants.
@@ -39,6 +39,10 @@ class Model:
         said = Domain().assuming(*self.problem.assumptions).symbols
         return (said | free_symbols(*self.problem.formulas) | {gamma.name}) - CHOICES.keys()
 
+    @property
+    def settable(self) -> frozenset[str]:
+        return self.parameters | {*NAMES, *CHOICES}
+
     def at(self, **values: Any) -> Model:
         """The model with these values: numbers, formulas as text, or SymPy expressions."""
         definitions = (Definition(name, (), _read(value)) for name, value in values.items())
@@ -46,7 +50,7 @@ class Model:
 
     def within(self, context: Context) -> Model:
         """The model under a user's --assume, --let, --set and --fixed."""
-        known = self.parameters | {*NAMES, *CHOICES}
+        known = self.settable
         mentioned = free_symbols(*(each.body for each in context.definitions.values()))
         mentioned |= free_symbols(*self.values.values())
         for name in (*context.values, *sorted(context.fixed)):
@@ -99,7 +103,7 @@ class Model:
                 f"override {name}", f"set by the user: {name} = {plain(self.values[name])}"
             )
             changes[name] = derived(name, self.values[name], self.general_domain, move)
-        facts = () if alpha.name in self.values else constants.facts
+        facts = [x for x in constants.facts if not free_symbols(x.left) & self.values.keys()]
         return replace(
             constants,
             **changes,

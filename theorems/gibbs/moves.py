@@ -11,11 +11,11 @@ from derive.derivation.quantity import Move
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Claim, Domain
 from derive.language.formula import Formula, Relation, Term, equal
-from derive.language.traversal import free_symbols, substitute
+from derive.language.traversal import free_symbols, substitute, walk
 from derive.report.terminal import witness_text
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
-from theorems.gibbs.tidy import tidy
+from theorems.gibbs.tidy import differences, named_calls, replaced, stand_ins, tidy
 
 SECONDS = 5.0
 
@@ -77,7 +77,19 @@ def substituted(
     written = substitute(template, values)
     if (tidied := tidy(written, domain)) == written:
         return written, ()
-    return tidied, (step(action, about(domain, written), equal(written, tidied)),)
+    return tidied, (identity(action, domain, written, tidied),)
+
+
+def identity(action: str, domain: Domain, left: Formula, right: Formula) -> Move:
+    """left == right, checked only where they differ and with shared calls as letters: quicker."""
+    whole = Claim((equal(left, right),), about(domain, left, right))
+    parts = []
+    for a, b in differences(left, right):
+        letters = stand_ins("part", [x for x in named_calls(a) if x in walk(b)])
+        parts.append(equal(replaced(a, letters), replaced(b, letters)))
+    if parts and (result := verdict_on(Claim(tuple(parts), about(domain, *parts)))):
+        return Move(action, replace(result, claim=whole, side_conditions=()))
+    return step(action, whole.domain, *whole.links)
 
 
 def cite(

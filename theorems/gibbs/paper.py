@@ -1,4 +1,4 @@
-"""What the paper registers with derive. Every command imports this, so the work is imported late."""
+"""What the paper registers with derive. Every command imports this, so it imports little."""
 
 from __future__ import annotations
 

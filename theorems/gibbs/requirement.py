@@ -12,13 +12,13 @@ from flint import ctx
 from derive.derivation.quantity import Derivation, Move, Quantity
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Domain
-from derive.language.formula import Condition, Formula, equal, formula
+from derive.language.formula import Condition, Formula, equal, formula, log
 from derive.language.traversal import free_symbols, substitute
 from derive.numerics.value import Value
 from derive.syntax.plain import plain
 from theorems.gibbs import symbols, thresholds
 from theorems.gibbs.model import Model, without_facts
-from theorems.gibbs.moves import about, trust
+from theorems.gibbs.moves import substituted, trust
 from theorems.gibbs.thresholds import RADIUS, Threshold
 from theorems.gibbs.values import Numbers, is_closed_form, least_integer
 
@@ -30,7 +30,7 @@ def requirements(model: Model, digits: int = 15) -> Requirements:
     return Requirements(model, digits)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Requirements:
     """Each quantity is derived when it is first asked for. The failure probability is gamma."""
 
@@ -87,6 +87,29 @@ class Requirements:
         """`beta` without its order form and its number."""
         return self._explicit("beta", self._for_beta, ("alpha", "L", "prior_mass"))
 
+    @cached_property
+    def entropy(self) -> Formula:
+        """The order of -log(prior mass) at the lemma's radius: the g of Table 1."""
+        radius = substitute(RADIUS, self._closed)
+        mass = substitute(self.model.general.prior_mass.exact or formula(1), {"r": radius})
+        cost, _ = substituted("simplify", -log(mass), {}, self._domain)
+        return self.numbers.written_out(self._shortened(cost, self._domain)[0])
+
+    @property
+    def known_of_alpha(self) -> Condition:
+        """What the derivation uses of the letters alpha and L. It follows from the model."""
+        return (
+            Domain((symbols.alpha > 0, symbols.L > 0, *self.model.general.facts))
+            .substitute(self.model.numbers)
+            .relations
+        )
+
+    def __repr__(self) -> str:
+        return f"{self.n}\n{self.beta}"
+
+    def _repr_html_(self) -> str:
+        return "".join(each._repr_html_() or "" for each in (self.n, self.beta))
+
     @property
     def quantities(self) -> dict[str, Quantity]:
         risk = {"alpha": self.alpha, "L": self.L, "prior_mass": self.prior_mass}
@@ -103,7 +126,7 @@ class Requirements:
 
     @cached_property
     def least_n(self) -> int | None:
-        conditions = (*self.valid_n, *thresholds.sample_conditions(self.model.general))
+        conditions = (*self.valid_n, *thresholds.sample_conditions(self.model))
         sides = (side for each in conditions for side in (each.left, each.right))
         if not self.numbers.can_evaluate(*sides, given="n"):
             return None
@@ -135,16 +158,16 @@ class Requirements:
     def _domain(self) -> Domain:
         """With alpha, and L too if it has no closed form, as positive symbols."""
         L_is_positive = () if "L" in self._closed else (symbols.L > 0,)
-        facts = self.model.general.facts
+        facts = (each for each in self.model.general.facts if each.left == symbols.alpha)
         return self.model.general_domain.assuming(symbols.alpha > 0, *L_is_positive, *facts)
 
     @cached_property
     def _for_n(self) -> Threshold:
-        return thresholds.sample_size(self.model.general, self._domain)
+        return thresholds.sample_size(self.model, self._domain)
 
     @cached_property
     def _for_beta(self) -> Threshold:
-        return thresholds.temperature(self.model.general, self._domain, self._closed)
+        return thresholds.temperature(self.model, self._domain, self._closed)
 
     def _valued(self, quantity: Quantity, name: str, choice: Formula) -> Quantity:
         assert quantity.exact
@@ -182,29 +205,40 @@ class Requirements:
 
     def _with_order(self, quantity: Quantity, threshold: Threshold) -> Quantity:
         """Constants are dropped from the numerator, and alpha stays as a factor."""
-        from derive.derivation.order import order_of
-
-        # With every parameter set, the order in the parameters says more than 1/alpha would.
-        numbers = {} if self.model.parameters <= self.model.numbers.keys() else self.model.numbers
-        held = self.model.fixed | numbers.keys()
-        held |= {name for name in ("alpha", "L") if self._depends_only_on(name, held)}
-        numerator = substitute(threshold.elementary, self._closed)
-        domain = replace(threshold.domain, fixed=frozenset(held))
-        try:
-            numerator, moves = thresholds.in_elementary_terms(numerator, domain)
-            found = order_of(numerator, about(domain, numerator))
-            order, moves = found.order_form or numerator, (*moves, *found.derivation.moves)
-        except NoAnswer:
-            order, moves = numerator, ()
-        form = order / threshold.scale
+        order, moves = self._shortened(threshold.elementary, threshold.domain)
+        form = substitute(order / threshold.scale, self._numbers_in_orders)
+        domain = replace(threshold.domain, fixed=self._held - ({"L"} - free_symbols(form)))
         if "alpha" in self._closed:
             domain = domain.assuming(equal(symbols.alpha, self._closed["alpha"]))
         return replace(
             quantity,
-            order_form=substitute(form, numbers),
-            domain=without_facts(domain.substitute(numbers)),
+            order_form=form,
+            domain=without_facts(domain.substitute(self._numbers_in_orders)),
             derivation=Derivation((*quantity.derivation.moves, *moves)),
         )
+
+    def _shortened(self, numerator: Formula, domain: Domain) -> tuple[Formula, tuple[Move, ...]]:
+        from theorems.gibbs.orders import shortened
+
+        domain = replace(domain, fixed=self._held)
+        numerator = substitute(numerator, self._closed)
+        try:
+            numerator, bounding = thresholds.in_elementary_terms(numerator, domain)
+        except NoAnswer:
+            bounding = ()
+        order, dropping = shortened(numerator, domain)
+        return order, (*bounding, *dropping)
+
+    @cached_property
+    def _numbers_in_orders(self) -> dict[str, Formula]:
+        """With every parameter set, the order in the parameters says more than 1/alpha would."""
+        numbers = self.model.numbers
+        return {} if self.model.parameters <= numbers.keys() else numbers
+
+    @cached_property
+    def _held(self) -> frozenset[str]:
+        held = self.model.fixed.union(self._numbers_in_orders)
+        return held | {name for name in ("alpha", "L") if self._depends_only_on(name, held)}
 
     def _depends_only_on(self, name: str, held: frozenset[str]) -> bool:
         quantity = self.model.general.by_name[name]

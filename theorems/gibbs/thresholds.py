@@ -1,20 +1,20 @@
-"""The corrected Lemma 6.1 at a model's constants: thresholds on n and beta, step by checked step."""
+"""The corrected Lemma 6.1 at a model's constants: thresholds on n and beta, step by step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derive.derivation.quantity import Move
 from derive.errors import NoAnswer
 from derive.language.claim import Claim, Domain
-from derive.language.formula import Call, Condition, Formula, call, equal, formula
-from derive.language.traversal import free_symbols, map_children, substitute, walk
+from derive.language.formula import Call, Condition, Formula, Relation, call, formula
+from derive.language.traversal import free_symbols, substitute, walk
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 from theorems.cited import volumes
-from theorems.gibbs.conditions import Constants
-from theorems.gibbs.moves import about, cite, step, substituted
+from theorems.gibbs.model import Model
+from theorems.gibbs.moves import about, cite, identity, step, substituted
 from theorems.gibbs.symbols import L, alpha, n, r
 from theorems.gibbs.theorem import BETA_THRESHOLD, N_THRESHOLD
-from theorems.gibbs.tidy import tidy
+from theorems.gibbs.tidy import named_calls, replaced, stand_ins, tidy
 
 RADIUS = alpha / (8 * L)  # at which the lemma takes the prior mass
 
@@ -41,79 +41,84 @@ class Threshold:
         return self.numerator / self.scale
 
 
-def sample_conditions(constants: Constants) -> Condition:
+def sample_conditions(model: Model) -> Condition:
     """What the lemma asks of n. Its constants may depend on n."""
-    at = _formulas(constants)
+    at = _formulas(model)
     return substitute(n >= N_THRESHOLD, at), 4 * at["t0"] <= alpha
 
 
-def sample_size(constants: Constants, domain: Domain) -> Threshold:
+def sample_size(model: Model, domain: Domain) -> Threshold:
     from derive.derivation.solve import solve
 
-    _, second = sample_conditions(constants)
-    domain_of_n = constants.t0.domain.assuming(n >= 1).relations
-    on = domain.assuming(*(each for each in domain_of_n if free_symbols(each) == {n.name}))
-    tail, tidying = substituted("substitute c1 and c2", N_THRESHOLD, _formulas(constants), on)
+    on, at = domain.assuming(n >= 1), _formulas(model)
+    tail, tidying = substituted("substitute c1 and c2", N_THRESHOLD, at, on)
+    conditions = [n >= tail, *([4 * at["t0"] <= alpha] if at["t0"] != formula(0) else [])]
     moves, sharp, elementary = list(tidying), list[Formula](), list[Formula]()
-    for condition in (n >= tail, second):
-        if condition.left == n and n.name not in free_symbols(condition.right):
-            forms = [condition.right]
-        elif n.name in free_symbols(condition):
-            found = solve(Claim((condition,), about(on, condition)), n.name, order=False)
+    for condition in conditions:
+        if n.name not in free_symbols(condition):
+            domain = domain.assuming(condition)
+            continue
+        forms = [condition.right]
+        if condition.left != n or n.name in free_symbols(condition.right):
+            found = solve(Claim((condition,), about(on, condition)), n.name, seconds=8, order=False)
             if ">" not in found.sign or not found.exact:
                 raise NoAnswer(f"no sample size is large enough for {plain(condition)}")
             forms = [found.exact, *found.alternatives]
             moves += found.derivation.moves
             domain = domain.assuming(*_without_n(found.domain.relations))
-        else:
-            domain = domain.assuming(condition) if constants.t0.exact != formula(0) else domain
-            continue
-        sharp.append(forms[0])
-        elementary.append(forms[-1])
-    numerators = [[tidy(each * alpha**2, domain) for each in x] for x in (sharp, elementary)]
-    numerator, simpler = map(_largest, numerators)
-    together = equal(_largest(sharp), numerator / alpha**2)
-    moves.append(step("take the factor alpha out", about(domain, together), together))
-    return Threshold(numerator, alpha**2, simpler, domain, tuple(moves))
+        numerators = [_numerator(each, domain) for each in forms]
+        for form, numerator in zip(forms, numerators, strict=True):
+            if form != numerator / alpha**2:
+                moves.append(identity("take out alpha", domain, form, numerator / alpha**2))
+        sharp.append(numerators[0])
+        elementary.append(numerators[-1])
+    return Threshold(_largest(sharp), alpha**2, _largest(elementary), domain, tuple(moves))
 
 
-def temperature(constants: Constants, domain: Domain, closed: dict[str, Formula]) -> Threshold:
+def temperature(model: Model, domain: Domain, closed: dict[str, Formula]) -> Threshold:
     """`closed` holds those of alpha and L that have closed forms."""
-    assert constants.prior_mass.exact
-    mass = substitute(constants.prior_mass.exact, {r.name: substitute(RADIUS, closed)})
-    top = tidy(BETA_THRESHOLD * alpha, domain)
-    numerator, moves = substituted(
-        "substitute the prior mass at r = alpha/(8 L)", top, {"mass": mass}, domain
-    )
+    at = _formulas(model)
+    at["mass"] = substitute(at["prior_mass"], {r.name: substitute(RADIUS, closed)})
+    action = "substitute the prior mass at r = alpha/(8*L)"
+    numerator, moves = substituted(action, tidy(BETA_THRESHOLD * alpha, domain), at, domain)
     return Threshold(numerator, alpha, numerator, domain, moves)
 
 
 def in_elementary_terms(numerator: Formula, domain: Domain) -> tuple[Formula, tuple[Move, ...]]:
     """An upper bound with no mass of a ball and no binomial coefficient in it, if there is one."""
-    moves, bounds = [], {}
+    moves, facts = [], dict[Formula, Relation]()
     for node in walk(numerator):
         match node:
             case Call("log", (Call(name, args),)) if name in LOGARITHMS:
                 cited, names = LOGARITHMS[name]
                 at = dict(zip(names, args, strict=True))
                 moves.append(cite(f"bound the logarithm of {name}", cited, about(domain, node), at))
-                (bounds[node],) = (
-                    substitute(x, at) for x in Context().claim(cited.conclusion).links
-                )
-    if not bounds:
+                facts[node] = substitute(Context().claim(cited.conclusion).links[0], at)
+    if not facts:
         return numerator, ()
+    # Only the direction in which the numerator moves matters, so letters do for both sides.
+    old, new = stand_ins("old", list(facts)), stand_ins("new", list(facts))
+    known = (Relation(old[x], fact.sign, new[x]) for x, fact in facts.items())
+    rises = replaced(numerator, old) <= replaced(numerator, new)
+    move = step("substitute that bound", about(domain, rises).assuming(*known), rises)
+    bounded = replaced(numerator, {node: fact.right for node, fact in facts.items()})
+    shown = Claim((numerator <= bounded,), about(domain, numerator).assuming(*facts.values()))
+    moves.append(Move(move.action, replace(move.result, claim=shown)))
+    return bounded, tuple(moves)
 
-    def replaced(node: Formula) -> Formula:
-        return bounds[node].right if node in bounds else map_children(node, replaced)
 
-    bounded = tidy(replaced(numerator), domain)
-    on = about(domain, numerator).assuming(*bounds.values())
-    return bounded, (*moves, step("substitute that bound", on, numerator <= bounded))
+def _formulas(model: Model) -> dict[str, Formula]:
+    """What the lemma's letters stand for, but for alpha and L."""
+    constants = model.general
+    named = (constants.c1, constants.c2, constants.t0, constants.prior_mass)
+    return model.formulas | {each.name: each.exact for each in named if each.exact}
 
 
-def _formulas(constants: Constants) -> dict[str, Formula]:
-    tail = (constants.c1, constants.c2, constants.t0)
-    return {each.name: each.exact for each in tail if each.exact}
+def _numerator(threshold: Formula, domain: Domain) -> Formula:
+    """`threshold` times alpha**2. What stands inside a function stays as it is."""
+    letters = stand_ins("call", list(named_calls(threshold)))
+    numerator = tidy(replaced(threshold, letters) * alpha**2, domain)
+    return replaced(numerator, {letter: node for node, letter in letters.items()})
 
 
 def _largest(formulas: list[Formula]) -> Formula:

@@ -1,9 +1,12 @@
-"""A formula as a person would write it after a substitution. The caller checks the result."""
+"""Formulas as a person would write them after a substitution. The caller checks the result."""
 
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from derive.language.claim import Domain
-from derive.language.formula import Formula, Number, Symbol
+from derive.language.formula import Call, Formula, Number, Symbol
+from derive.language.functions import ARITHMETIC
+from derive.language.traversal import map_children, substitute, walk
 
 
 def tidy(written: Formula, domain: Domain) -> Formula:
@@ -24,5 +27,49 @@ def tidy(written: Formula, domain: Domain) -> Formula:
                 small *= factor
         return logarithms + sympy.log(small)
 
+    # SymPy would split one radical into several.
+    radicals = stand_ins("radical", [node for node in walk(written) if _is_root_of_ratio(node)])
     with sympy.core.parameters.distribute(False):
-        return from_sympy(to_sympy(written, sympy_symbols(domain)).replace(sympy.log, split))
+        expr = to_sympy(replaced(written, radicals), sympy_symbols(domain))
+        expr = expr.replace(sympy.log, split)
+        # Common factors come out of the whole, but not out of a function's arguments.
+        calls = {call: sympy.Dummy() for call in expr.atoms(sympy.Function)}
+        factored = sympy.factor_terms(expr.xreplace(calls))
+        tidied = from_sympy(factored.xreplace({dummy: call for call, dummy in calls.items()}))
+    return substitute(tidied, {letter.name: node for node, letter in radicals.items()})
+
+
+def stand_ins(stem: str, nodes: list[Formula]) -> dict[Formula, Symbol]:
+    """A letter for each node. The primes keep it apart from a user's names."""
+    return {node: Symbol(f"{stem}_{i}'''") for i, node in enumerate(dict.fromkeys(nodes))}
+
+
+def named_calls(node: Formula) -> Iterator[Formula]:
+    """Its calls of functions other than arithmetic and square roots."""
+    return (x for x in walk(node) if isinstance(x, Call) and x.name not in (*ARITHMETIC, "sqrt"))
+
+
+def replaced(node: Formula, parts: Mapping[Any, Formula]) -> Formula:
+    return parts.get(node) or map_children(node, lambda child: replaced(child, parts))
+
+
+def differences(a: Formula, b: Formula) -> Iterator[tuple[Formula, Formula]]:
+    """Pairs of parts, whose equality makes `a` equal to `b`."""
+    if (
+        isinstance(a, Call)
+        and isinstance(b, Call)
+        and (a.name, len(a.args)) == (b.name, len(b.args))
+    ):
+        unlike = [(x, y) for x, y in zip(a.args, b.args, strict=True) if x != y]
+        if len(unlike) <= 1 or a.name not in ARITHMETIC:
+            yield from (pair for x, y in unlike for pair in differences(x, y))
+            return
+    if a != b:
+        yield a, b
+
+
+def _is_root_of_ratio(node: Formula) -> bool:
+    match node:
+        case Call("sqrt", (Call("/"),)):
+            return True
+    return False

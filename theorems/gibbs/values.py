@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 from flint import arb, ctx
 
+from derive.checking.folding import fold
 from derive.errors import NoAnswer
 from derive.language.formula import Condition, Formula, Moment, Ranged, Relation
 from derive.language.traversal import free_symbols, substitute, walk
@@ -35,7 +36,7 @@ class Numbers:
 
     def written_out(self, formula: Formula) -> Formula:
         """With the parameters' values, and with alpha and L where they have closed forms."""
-        return substitute(formula, {**self.model.numbers, **self._closed})
+        return fold(substitute(formula, {**self.model.numbers, **self._closed}))
 
     def can_evaluate(self, *formulas: Formula, given: str = "") -> bool:
         names = free_symbols(*map(self.written_out, formulas))
@@ -48,13 +49,13 @@ class Numbers:
             return evaluate(written, digits=self.digits)
         return certified(lambda: bounds(written, self._at(written)), self.digits, SECONDS)
 
-    def ball(self, formula: Formula, at: Point = {}) -> arb:
+    def ball(self, formula: Formula, at: Point | None = None) -> arb:
         """At the ambient precision."""
         written = self.written_out(formula)
-        return enclose(written, {**self._at(written), **at})
+        return enclose(written, {**self._at(written), **(at or {})})
 
-    def holds(self, condition: Condition, at: Point = {}) -> bool:
-        return all(self._holds(relation, at) for relation in condition)
+    def holds(self, condition: Condition, at: Point | None = None) -> bool:
+        return all(self._holds(relation, at or {}) for relation in condition)
 
     def _holds(self, relation: Relation, at: Point) -> bool:
         sides = self.written_out(relation.left), self.written_out(relation.right)

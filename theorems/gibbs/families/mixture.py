@@ -11,7 +11,7 @@ from typing import Self
 
 from derive.checking.result import Result, Step, Verdict
 from derive.language.claim import Domain, Statement
-from derive.language.formula import INFINITY, PI, Formula, Moment, Ranged, formula, sqrt
+from derive.language.formula import INFINITY, PI, Formula, Moment, Ranged, Symbol, formula, sqrt
 from derive.language.traversal import free_symbols, substitute
 from derive.syntax.plain import plain
 from theorems.cited import deviations
@@ -83,7 +83,13 @@ class Mixture(Problem):
         why = Step("Enclose the Taylor series of the risk on a grid of overlaps, with its tail.")
         proved = Result(None, Verdict.PROVED, "ball arithmetic", (why,), states=says)
         L = replace(L, exact=least, derivation=L.derivation.then("bound the slope", proved))
-        return replace(constants, L=L, enclose_L=slope.enclose if slope.is_tangent else None)
+        facts = (*constants.facts, Symbol(L.name) <= slope.upper_bound)
+        quick = slope.enclose if slope.is_tangent else None
+        return replace(constants, L=L, facts=facts, enclose_L=quick)
+
+    @property
+    def space_latex(self) -> str:
+        return f"${Sphere.latex}$"
 
     def setting(self, latex: Typeset) -> str:
         return (

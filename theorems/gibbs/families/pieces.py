@@ -11,11 +11,12 @@ from derive.algebra.translate import from_sympy, to_sympy
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Domain
 from derive.language.formula import INFINITY, Call, Condition, Formula, Piecewise, formula
-from derive.language.traversal import children, free_symbols, map_children, substitute, walk
+from derive.language.traversal import children, free_symbols, substitute, walk
 from derive.numerics.balls import enclose, infinite_sign
 from derive.numerics.compare import holds
 from derive.syntax.plain import plain
 from theorems.gibbs.symbols import u
+from theorems.gibbs.tidy import replaced
 
 Sample = Mapping[str, Fraction]  # values of the loss's parameters, at which cuts are put in order
 
@@ -112,7 +113,7 @@ def _cut(piece: Piece, sample: Sample) -> Iterator[Piece]:
         )
         if (branch := next(taken, None)) is None:
             raise NoAnswer(f"the loss has no case for u between {plain(low)} and {plain(high)}")
-        yield from _cut(Piece(_replaced(piece.body, switch, branch), low, high), sample)
+        yield from _cut(Piece(replaced(piece.body, {switch: branch}), low, high), sample)
 
 
 def _is_switch(node: Formula) -> bool:
@@ -136,7 +137,3 @@ def _gaps(switch: Formula) -> list[Formula]:
     """The switch can change its branch only where one of these vanishes."""
     sides = {frozenset((x.left, x.right)): x for _, when in _cases(switch) for x in when}
     return [relation.left - relation.right for relation in sides.values()]
-
-
-def _replaced(node: Formula, old: Formula, new: Formula) -> Formula:
-    return new if node == old else map_children(node, lambda child: _replaced(child, old, new))

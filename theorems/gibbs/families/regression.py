@@ -160,12 +160,17 @@ class Regression(Problem):
             raise NoAnswer(f"cannot show that {says} under {plain(self.noise)}")
         return []
 
+    @property
+    def space_latex(self) -> str:
+        return r"$\mathbb{R}^d$"
+
     def setting(self, latex: Typeset) -> str:
         return (
             r"Observe $n$ independent pairs $(X, Y)$ with $Y = X^\top \theta_0 + "
             rf"{latex(epsilon)}$. Here $X$ is normal in $\mathbb{{R}}^d$, with a mean of norm "
             rf"${latex(v)}$ and the covariance ${latex(sigma_x**2)} I$, and the noise is "
-            rf"independent of it. Take the prior $\mathcal{{N}}(\eta, {latex(rho**2)} I)$, with "
+            rf"independent of it, with the law ${latex(self.noise)}$. "
+            rf"Take the prior $\mathcal{{N}}(\eta, {latex(rho**2)} I)$, with "
             rf"$\|\eta - \theta_0\| = {latex(distance)}$, and, at the residual "
             rf"$u = Y - X^\top \theta$, the loss \[ {latex(self.loss)}. \] "
             r"Let $A^* = \{\theta_0\}$."

@@ -16,7 +16,7 @@ from theorems.gibbs.priors import CAP_MASS, Lattice, Sphere
 from theorems.gibbs.symbols import DIMENSION, q, signal, t
 from theorems.gibbs.tidy import tidy
 
-j, p, s, s0, a, b = symbols("j p s s_0 a b")
+j, s, s0 = symbols("j s s_0")
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ class SpikedMatrix(Problem):
             beyond = Domain().assuming(Membership(j.name, "Integers"), t > 0, spacing * j > t**2)
             moves.append(step("find the nearest points beyond t", beyond, j >= fewest))
             nearest = spacing * fewest
-            factored = tidy(signal * spacing * j * (norm - spacing * j / 4), domain)
-            alpha = substitute(factored, {j.name: fewest})
+            factored = tidy(spacing * j * (norm - spacing * j / 4), domain)
+            alpha = signal * substitute(factored, {j.name: fewest})
         else:
             nearest, alpha = t**2, signal * t**2 * (norm - t**2 / 4)
         there = equal(substitute(excess, {s.name: nearest}), alpha)
@@ -68,14 +68,20 @@ class SpikedMatrix(Problem):
         return derived("alpha", alpha, domain, *moves)
 
     def _lipschitz(self, domain: Domain) -> Quantity:
-        """Points of the unit sphere with the overlaps p and q are at least a chord apart."""
-        chord = (p - q) ** 2 + (a - b) ** 2
-        circle = Domain().assuming(signal > 0, equal(p**2 + a**2, 1), equal(q**2 + b**2, 1))
-        slope = (self.risk(p) - self.risk(q)) ** 2 <= signal**2 * chord
+        """Points of the unit sphere at the angles m - h and m + h are at least 2 sin(h) apart."""
+        cos_m, sin_m, cos_h, sin_h = symbols("C S c s")
+        middle, half = cos_m * cos_h, sin_m * sin_h
+        circle = Domain().assuming(signal > 0, cos_m**2 + sin_m**2 <= 1, cos_h**2 <= 1)
+        rise = self.risk(middle - half) - self.risk(middle + half)
+        slope = rise**2 <= (2 * signal * sin_h) ** 2
         unit = hypothesis("the risk is Lipschitz on the unit sphere", circle, slope)
         scaled = signal * sqrt(self.space.squared_norm) ** 3
         L, scaling = substituted("scale to the radius of the space", scaled, {}, domain)
         return derived("L", L, domain, unit, *scaling)
+
+    @property
+    def space_latex(self) -> str:
+        return f"${self.space.latex}$"
 
     def setting(self, latex: Typeset) -> str:
         symmetric = isinstance(self.space, Sphere) or self.space.is_symmetric
@@ -129,6 +135,10 @@ class SpikedTensor(Problem):
             derived("prior_mass", CAP_MASS, domain),
             *tail,
         )
+
+    @property
+    def space_latex(self) -> str:
+        return f"${Sphere.latex}$"
 
     def setting(self, latex: Typeset) -> str:
         power = rf"^{{\otimes {latex(self.order)}}}"

@@ -1,0 +1,108 @@
+"""The order of a threshold's numerator. Long logarithms are simplified apart, which is quicker."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+from derive.checking.folding import fold
+from derive.checking.order.terms import factors, product_of, terms
+from derive.checking.prover import prove
+from derive.derivation.order import order_of
+from derive.derivation.quantity import Move
+from derive.errors import NoAnswer
+from derive.language.claim import Claim, Domain
+from derive.language.formula import Call, Formula, Relation, Symbol, formula, log
+from derive.language.traversal import children, free_symbols, walk
+from theorems.gibbs.moves import about
+from theorems.gibbs.tidy import replaced, stand_ins
+
+LONG = 7  # parts of a formula
+SECONDS = 2.0
+Order = tuple[Formula, tuple[Move, ...]]
+
+
+def shortened(numerator: Formula, domain: Domain) -> Order:
+    """A formula of the same order, with its proof. At worst it is `numerator` itself."""
+    # Equations, such as that tau**2 is whole, slow the search and shorten nothing.
+    domain = replace(domain, relations=tuple(x for x in domain.relations if x.sign != "=="))
+    try:
+        return _by_parts(numerator, domain)
+    except NoAnswer:
+        try:
+            return _order(numerator, domain)
+        except NoAnswer:
+            return numerator, ()
+
+
+def _by_parts(numerator: Formula, domain: Domain) -> Order:
+    letters = stand_ins("log", list(_long_logarithms(numerator)))
+    orders = {node: _of_logarithm(node, about(domain, node)) for node in letters}
+    facts = (
+        x >= 1 if prove(node >= 1, about(domain, node), 0.1, 1) else x > 0
+        for node, x in letters.items()
+    )
+    with_letters = domain.assuming(*facts)
+    skeleton, moves = _order(numerator, with_letters, letters)
+    if not letters:
+        return skeleton, moves
+    if not _is_built_of_positives(replaced(skeleton, letters), with_letters):
+        raise NoAnswer("its terms may cancel")
+    order = fold(replaced(skeleton, {node: short for node, (short, _) in orders.items()}))
+    moves += tuple(move for _, proof in orders.values() for move in proof)
+    if free_symbols(*(short for short, _ in orders.values())) - {"d"}:
+        return order, moves
+    order, last = _order(order, domain)  # what is left may now absorb another term
+    return order, moves + last
+
+
+@cache
+def _of_logarithm(node: Formula, domain: Domain) -> Order:
+    """In log(1 + c*X), a letter does for a monomial X of many names, or with one as an exponent."""
+    parts = terms(children(node)[0])
+    constant = parts.pop(formula(1), 0)
+    if constant == 1 and len(parts) == 1:
+        ((term, coefficient),) = parts.items()
+        powers = factors(term)
+        moving = {x: p for x, p in powers.items() if free_symbols(x) - domain.fixed}
+        X = product_of(moving)
+        is_hard = len(free_symbols(X) - domain.fixed) > 2 or any(map(_has_named_power, moving))
+        if is_hard and prove(X > 0, about(domain, X), 1.0):
+            held = product_of({x: p for x, p in powers.items() if x not in moving})
+            letters = stand_ins("ratio", [X])
+            same = log(1 + coefficient * held * X)
+            return _order(same, domain.assuming(letters[X] > 0), letters)
+    return _order(node, domain)
+
+
+def _order(node: Formula, domain: Domain, letters: dict[Formula, Symbol] | None = None) -> Order:
+    """Found with `letters` in place of some parts, and shown with those parts put back."""
+    letters = letters or {}
+    hidden = replaced(node, letters)
+    found = order_of(hidden, about(domain, hidden), seconds=SECONDS)
+    if found.notes or not found.order_form:
+        raise NoAnswer("a sign is unknown")
+    order = replaced(found.order_form, {letter: part for part, letter in letters.items()})
+    shown = Claim((Relation(node, "~~", order),), about(domain, node))
+    moves = (Move("drop constants", replace(x.result, claim=shown)) for x in found.derivation.moves)
+    return order, tuple(moves) if order != node else ()
+
+
+def _long_logarithms(node: Formula) -> Iterator[Formula]:
+    if isinstance(node, Call) and node.name == "log":
+        yield from [node] if len(list(walk(node))) > LONG else []
+    else:
+        yield from (each for child in children(node) for each in _long_logarithms(child))
+
+
+def _is_built_of_positives(node: Formula, domain: Domain) -> bool:
+    """Then changing a letter by a bounded factor changes the whole by a bounded factor."""
+    if isinstance(node, Call) and node.name in ("+", "*", "/", "max"):
+        return all(_is_built_of_positives(arg, domain) for arg in node.args)
+    hides_a_letter = not isinstance(node, Symbol) and any("'''" in x for x in free_symbols(node))
+    return not hides_a_letter and prove(node >= 0, about(domain, node), 0.5, 1) is not None
+
+
+def _has_named_power(node: Formula) -> bool:
+    return any(
+        isinstance(x, Call) and x.name == "**" and free_symbols(x.args[1]) for x in walk(node)
+    )

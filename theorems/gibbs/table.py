@@ -1,0 +1,76 @@
+"""Table 1, derived from the models."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.checking.folding import fold
+from derive.checking.order.terms import factors
+from derive.errors import unknown
+from derive.language.formula import Formula
+from derive.language.traversal import free_symbols, substitute
+from derive.report.latex import escape, number_latex, tabular
+from derive.syntax.context import Context
+from derive.syntax.latex import latex
+from theorems.gibbs.model import Model
+from theorems.gibbs.models import named
+from theorems.gibbs.requirement import Requirements
+from theorems.gibbs.statement import notation_of
+from theorems.gibbs.symbols import signal
+from theorems.gibbs.values import is_closed_form
+
+SPIKED_MATRICES = ("spiked-spherical", "spiked-rademacher", "spiked-sparse")
+CAPTION = (
+    "% alpha(t) is the least excess risk at a distance above t from the set of minimisers.\n"
+    "% g is the order of the prior's term: beta >~ max(log(1/gamma), g)/alpha(t).\n"
+)
+
+
+def table(names: Sequence[str], context: Context) -> str:
+    models = [named(name) for name in names or SPIKED_MATRICES]
+    known = {name for model in models for name in model.settable}
+    for name in (*context.values, *sorted(context.fixed)):
+        if name not in known | free_symbols(*(x.body for x in context.definitions.values())):
+            raise unknown("parameter", name, known)
+    columns = [Requirements(model.within(_meant_for(model, context)), 6) for model in models]
+    # As in the paper, a signal that is a factor of every alpha is divided out.
+    scaled = [_per_signal(needs.model) for needs in columns]
+    rows = {
+        "$L$": [_cell(x.model, x.L.exact, x.L.value) for x in columns],
+        "$E$": [x.model.problem.space_latex for x in columns],
+    }
+    if all(scaled):
+        rows["$f(t)$"] = [_cell(x.model, f) for x, f in zip(columns, scaled, strict=True)]
+    else:
+        rows[r"$\alpha(t)$"] = [_cell(x.model, x.alpha.exact, x.alpha.value) for x in columns]
+    rows["$g$"] = [_cell(x.model, x.entropy) for x in columns]
+    header = ["", *(escape(model.name) for model in models)]
+    body = tabular(
+        header, ([name, *cells] for name, cells in rows.items()), "l" + "c" * len(models)
+    )
+    note = "% f(t) = alpha(t)/lambda.\n" * all(scaled)
+    return f"{CAPTION}{note}{{\\small\n{body}\n}}"
+
+
+def _meant_for(model: Model, context: Context) -> Context:
+    """A setting applies to the columns that have its parameter."""
+    definitions = {
+        name: replace(each, body=context.values[name])
+        for name, each in context.definitions.items()
+        if name in model.settable and not each.parameters
+    }
+    return replace(context, definitions=definitions, fixed=context.fixed & model.settable)
+
+
+def _per_signal(model: Model) -> Formula | None:
+    powers = factors(model.constants.alpha.exact or signal)
+    if powers.pop(signal, 0) != 1 or signal.name in free_symbols(*powers):
+        return None
+    return fold(substitute(model.constants.alpha.exact or signal, {signal.name: 1}))
+
+
+def _cell(model: Model, exact: Formula | None, value: str | None = None) -> str:
+    """An integral is too wide for a cell, and `derive latex --model` writes it out."""
+    assert exact
+    if is_closed_form(exact):
+        return f"${latex(exact, notation_of(model))}$"
+    return f"${number_latex(value)}$" if value else "an expectation"
