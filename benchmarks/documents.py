@@ -27,7 +27,7 @@ DIRECTIVES = {
     ],
     "cheb-ineq": ["assume sigma > 0, mu == E[X], sigma**2 == Var[X]"],
     "cuni-var": ["let f_X(x) = Piecewise((1/(b - a), a <= x <= b), (0, True))"],
-    "exg-var": ["assume lambda > 0, t < lambda", 'cite "The mean": E[X] == mu + 1/lambda'],
+    "exg-var": ["assume lambda > 0, t < lambda"],
     "exp-var": ["let f_X(x) = Piecewise((lambda*exp(-lambda*x), x >= 0), (0, True))"],
     "gam-var": [
         "assume a > 0, b > 0",

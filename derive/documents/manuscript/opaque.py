@@ -7,11 +7,11 @@ counterexample for the names shows nothing.
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import reduce
-from itertools import product
-from operator import add, mul
-from typing import TypeAlias
+from operator import add
 
+from derive.documents.manuscript.linear import ONE, combination, product_of, times
 from derive.errors import InputError
 from derive.language.defined import rational
 from derive.language.formula import (
@@ -38,12 +38,9 @@ from derive.language.traversal import (
 )
 from derive.syntax.plain import plain
 
-# A linear combination: for each product of the factors that vary, its coefficient.
-Combination: TypeAlias = dict[tuple[Formula, ...], Formula]
-ONE = formula(1)
-_MOST_TERMS = 64
 _EXPECTATION = re.compile(r"E_under.*|mean(_.*)?")
 _TOTAL = re.compile(r"(sum|integral)_over.*")
+_UNDER_A_LAW = ("E_under", "Var_under", "Cov_under", "P_under", "mean")
 _NORM = re.compile(r"norm(_.*)?")
 _EXTREMUM = re.compile(r"(sup|inf|max|min|sum|integral)_over.*|E_under.*|mean(_.*)?")
 
@@ -55,16 +52,21 @@ def is_opaque(node: Formula) -> bool:
 
 
 def is_expectation(node: Formula) -> bool:
-    named = isinstance(node, Call) and re.match(r"(E|Var|Cov|P)_under|mean", node.name)
-    return bool(named) or isinstance(node, Moment | Probability)
+    named = isinstance(node, Call) and node.name.startswith(_UNDER_A_LAW)
+    return named or isinstance(node, Moment | Probability)
 
 
-def symbols_outside(node: Formula | Relation, hides: Callable[[Formula], bool]) -> set[str]:
-    if isinstance(node, Symbol):
-        return {node.name}
-    if isinstance(node, Formula) and hides(node):
-        return set()
-    return set().union(*(symbols_outside(child, hides) for child in children(node)))
+def symbols_outside(
+    nodes: Iterable[Formula | Relation], hides: Callable[[Formula], bool]
+) -> set[str]:
+    names, waiting = set(), list(nodes)
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Symbol):
+            names.add(node.name)
+        elif isinstance(node, Relation) or not hides(node):
+            waiting += children(node)
+    return names
 
 
 class Naming:
@@ -115,9 +117,9 @@ class Naming:
             case Moment() if not self.opens_moments:
                 return self.named(node)
             case Ranged("Sum" | "Integral" as operator, body, x, low, high) if _hides(body, x):
-                dummy = "_" + "i" * (1 + sum(isinstance(each, Ranged) for each in walk(body)))
-                body = substitute(body, {x: Symbol(dummy)})
-                return self.total(body, {dummy}, lambda m: Ranged(operator, m, dummy, low, high))
+                return self.total(
+                    body, {x}, lambda m: _with_dummy(Ranged(operator, m, x, low, high))
+                )
             case Probability() if not self.opens_moments or any(map(is_opaque, walk(node))):
                 return self.named(node)
         if is_opaque(node) or (isinstance(node, BINDERS) and _hides(node.body, node.variable)):
@@ -148,8 +150,8 @@ class Naming:
         of_product: Callable[[Formula], Formula],
         commutes: bool = True,
     ) -> Formula:
-        terms = _combination(body, is_constant, commutes).items()
-        return reduce(add, (_times(self.of(c), of_product(_product(m))) for m, c in terms))
+        terms = combination(body, is_constant, commutes).items()
+        return reduce(add, (times(self.of(c), of_product(product_of(m))) for m, c in terms))
 
     def total(
         self, body: Formula, bound: Iterable[str], whole: Callable[[Formula], Formula]
@@ -173,17 +175,19 @@ class Naming:
         return self.linear(body, is_constant, lambda m: ONE if m == ONE else self.named(whole(m)))
 
     def norm(self, name: str, vector: Formula) -> Formula:
-        terms = _combination(vector, self.is_scalar, commutes=False)
+        terms = combination(vector, self.is_scalar, commutes=False)
         parts = [
-            _times(abs(self.of(c)) if c != ONE else c, self.named(Call(name, (_product(m),))))
+            times(abs(self.of(c)) if c != ONE else c, self.named(Call(name, (product_of(m),))))
             for m, c in terms.items()
         ]
         if len(parts) == 1:
             return parts[0]
-        ordered = sorted(terms.items(), key=lambda term: plain(_product(term[0])))
+        ordered = sorted(terms.items(), key=lambda term: plain(product_of(term[0])))
         if (rational(ordered[0][1]) or 0) < 0:
-            ordered = [(m, _times(formula(-1), c)) for m, c in ordered]
-        whole = self.named(Call(name, (reduce(add, (_times(c, _product(m)) for m, c in ordered)),)))
+            ordered = [(m, times(formula(-1), c)) for m, c in ordered]
+        whole = self.named(
+            Call(name, (reduce(add, (times(c, product_of(m)) for m, c in ordered)),))
+        )
         if name in ("norm", "norm_1", "norm_2", "norm_infty", "norm_F", "norm_op"):
             self.facts[whole <= reduce(add, parts)] = None
         if name == self.induced_norm:
@@ -206,6 +210,13 @@ class Naming:
             return self.linear(v, self.is_scalar, lambda b: of_pair(a, b), commutes=False)
 
         return self.linear(u, self.is_scalar, with_v, commutes=False)
+
+
+def _with_dummy(total: Ranged) -> Formula:
+    """`total` with its variable renamed, so that sums over i and over j get one name."""
+    dummy = "_" + "i" * (1 + sum(isinstance(each, Ranged) for each in walk(total.body)))
+    body = substitute(total.body, {total.variable: Symbol(dummy)})
+    return replace(total, body=body, variable=dummy) if _hides(body, dummy) else total
 
 
 def _hides(body: Formula, variable: str) -> bool:
@@ -231,57 +242,3 @@ def _is_nonnegative(term: Formula) -> bool:
         case Call(name):
             return bool(re.match("norm(_|$)|(Var|P)_under|D_KL|indicator$", name))
     return isinstance(term, Number) and term.value >= 0
-
-
-def _combination(
-    node: Formula, is_constant: Callable[[Formula], bool], commutes: bool
-) -> Combination:
-    def scaled(terms: Combination, factor: Formula) -> Combination:
-        return {m: _times(factor, c) for m, c in terms.items()}
-
-    def summed(terms: Iterable[tuple[tuple[Formula, ...], Formula]]) -> Combination:
-        total: Combination = {}
-        for m, c in terms:
-            total[m] = total[m] + c if m in total else c
-        return total
-
-    def multiplied(a: Combination, b: Combination) -> Combination:
-        if len(a) * len(b) > _MOST_TERMS:
-            raise InputError("too large: an opaque term has too many parts")
-        pairs = product(a.items(), b.items())
-        order = (lambda m: tuple(sorted(m, key=plain))) if commutes else tuple
-        return summed((order(m + n), _times(c, d)) for (m, c), (n, d) in pairs)
-
-    def of(node: Formula) -> Combination:
-        if is_constant(node):
-            return {(): node}
-        match node:
-            case Call("+", (a, b)):
-                return summed((*of(a).items(), *of(b).items()))
-            case Call("-", (a, b)):
-                return of(a + -b)
-            case Call("neg", (a,)):
-                return scaled(of(a), formula(-1))
-            case Call("*", (a, b)):
-                return multiplied(of(a), of(b))
-            case Call("/", (a, b)) if is_constant(b):
-                return scaled(of(a), ONE / b)
-            case Call("/", (a, b)) if a != ONE:
-                return multiplied(of(a), of(ONE / b))
-            case Call("**", (a, Number(k))) if k in (2, 3, 4) and len(of(a)) <= 3:
-                return reduce(multiplied, [of(a)] * int(k))
-        return {(node,): ONE}
-
-    return of(node)
-
-
-def _product(factors: tuple[Formula, ...]) -> Formula:
-    if len(factors) > 1 and len(set(factors)) == 1:
-        return factors[0] ** len(factors)
-    return reduce(mul, factors) if factors else ONE
-
-
-def _times(a: Formula, b: Formula) -> Formula:
-    if isinstance(a, Number) and isinstance(b, Number):
-        return formula(a.value * b.value)
-    return b if a == ONE else a if b == ONE else a * b

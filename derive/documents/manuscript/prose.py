@@ -51,8 +51,8 @@ KINDS = {
     "array": _words("vectors?|matri(?:x|ces)|operators?|tensors?|(?:semi-?)?definite"),
 }
 _NEUTRAL = _words(
-    "the sample size|a|an|any|all|two|three|that|be|is|are|now|also|further|us|we|both|only|strictly"
-    "|fixed|given|arbitrary|numbers?|values?|parameters?|constants?|independent|valued|and|with|such"
+    "the sample size|a|an|any|all|two|three|that|be|is|are|now|also|further|us|we|both|only"
+    "|strictly|fixed|given|arbitrary|numbers?|values?|parameters?|constants?|independent|valued|and|with|such"
 )
 # Words that narrow a name's range in a way that is not read.
 _VAGUE = _words(
@@ -74,8 +74,8 @@ _TURNS = _words(
     r"|(?:other|opposite|remaining|second) case"
 )
 _HYPOTHESIS = re.compile(
-    r"\b(?:if|when|whenever|provided(?: that)?|where|with|such that|satisfy(?:ing)?|subject to|for"
-    r"|for (?:all|any|every))[\s:]*$",
+    r"\b(?:let|if|when|whenever|provided(?: that)?|where|with|such that|satisfy(?:ing)?"
+    r"|subject to|for|for (?:all|any|every))[\s:]*$",
     re.IGNORECASE,
 )
 _DEFINING = _words(r"defined?|defining|denot(?:e|es|ed|ing)|introduc(?:e|ing)|abbreviat\w+")
@@ -224,7 +224,7 @@ def supposes(before: Sentence, after: Sentence) -> bool:
         roles.pop()
     if roles[-1:] == [Role.SUPPOSED] and not re.search(r"(?i)\bassuming\b", text):
         return True
-    return bool(_HYPOTHESIS.search(text)) or (roles[-1:] == [Role.INTRODUCED] and names(before))
+    return bool(_HYPOTHESIS.search(text))
 
 
 def names(before: Sentence) -> bool:

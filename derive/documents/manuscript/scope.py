@@ -84,10 +84,12 @@ def names_in(content: Formula | Statement | Definition | Doubt) -> frozenset[str
 def subjects(content: Statement | Definition | Doubt) -> frozenset[str]:
     """The names whose range or meaning `content` narrows."""
     match content:
-        case Definition(name) | Distributed(name):
+        case Definition(name):
             return frozenset({name})
         case Relation():
             return free_symbols(content)
+        case Distributed(name, law):
+            return free_symbols(*law.args) | {name}
     return names_in(content)
 
 

@@ -63,14 +63,18 @@ class Step:
         said = (fact.content for fact in doubts)
         arrays = {name for d in said if isinstance(d, Doubt) and d.is_array for name in d.names}
         claim, terms = named(opened, chain, arrays)
-        pinned = {name for fact in used if fact.pins for name in _pinned(fact)}
+        pinned = {name for fact in used if fact.pins for name in subjects(fact.content)}
         undeclared = tuple(sorted(claim.symbols - pinned - set(terms)))
-        directed = {name for f in used if f.standing is Standing.DIRECTIVE for name in _pinned(f)}
+        directed = {
+            name for f in used if f.standing is Standing.DIRECTIVE for name in subjects(f.content)
+        }
         is_directed = bool(claim.symbols) and claim.symbols <= directed
+        loses_law = not claim.domain.laws and claim.symbols & opened.domain.law_of.keys()
         gaps = (
             f"nothing ties down {_listed(terms)}" if terms else "",
-            f"nothing here declares {_listed(undeclared)}" if undeclared else "",
             *_doubts(doubts, heads | claim.symbols, directed, is_directed),
+            f"nothing here declares {_listed(undeclared)}" if undeclared else "",
+            "a random variable stands outside any expectation" if loses_law else "",
             "" if is_directed else caveat or _convention(opened, used, scope),
         )
         hearsay = (f for f in scope.bearing_on(names_in(written), hearsay=True) if f.is_hearsay)
@@ -101,18 +105,22 @@ def named(
     domain = claim.domain
     relations = (*claim.links, *domain.relations)
     arrays = arrays | {name for name in free_symbols(*relations) if "_vec" in name}
-    bare = set().union(*(symbols_outside(each, is_opaque) for each in claim.links))
-    if bare & arrays:
+    if arrays and arrays & symbols_outside(claim.links, is_opaque):
         raise InputError("vectors or matrices: only real numbers are checked")
+    is_plain = not any(is_opaque(node) or is_expectation(node) for node in walk(*relations))
+    if is_plain and not (domain.random or domain.laws):
+        return claim, []
     random = _random(relations, chain, domain)
-    outside = (symbols_outside(each, is_opaque) for each in (*relations, *chain))
-    naming = Naming(relations, set().union(*outside) - arrays, random, opens_moments)
+    parameters = (arg for law in domain.law_of.values() for arg in law.args)
+    outside = symbols_outside((*relations, *chain, *parameters), is_opaque)
+    naming = Naming(relations, outside - arrays, random, opens_moments)
     links = tuple(map(naming.relation, claim.links))
     assumed = (*map(naming.relation, domain.relations), *naming.facts)
     if any(isinstance(node, Moment | Probability) for node in walk(*links, *assumed)):
         random &= free_symbols(*links, *assumed) - domain.law_of.keys()
         domain = replace(domain, random=frozenset(random))
     else:
+        assumed += tuple(each for law in domain.law_of.values() for each in law.valid)
         domain = replace(domain, random=frozenset(), laws=())
     return replace(claim, links=links, domain=replace(domain, relations=assumed)), [*naming.terms]
 
@@ -122,10 +130,8 @@ def _random(
 ) -> set[str]:
     """The names that may be random: all under an expectation but those plainly constant."""
     declared = domain.random | domain.law_of.keys()
-    constant = set().union(
-        *(symbols_outside(each, is_expectation) for each in (*relations, *chain)),
-        *(free_symbols(*each.law.args) for each in domain.laws),
-    )
+    parameters = (arg for law in domain.law_of.values() for arg in law.args)
+    constant = symbols_outside((*relations, *chain, *parameters), is_expectation)
     expectations = [node for node in walk(*relations) if is_expectation(node)]
     inside = free_symbols(*(child for node in expectations for child in children(node)))
     random = {name for name in inside if name not in constant or _USUALLY_RANDOM.fullmatch(name)}
@@ -165,12 +171,6 @@ def _as_rounded(link: Relation) -> tuple[Relation, tuple[str, ...]]:
     return link, ()
 
 
-def _pinned(fact: Fact) -> frozenset[str]:
-    return (
-        names_in(fact.content) if isinstance(fact.content, Distributed) else subjects(fact.content)
-    )
-
-
 def _doubts(
     doubts: list[Fact], names: set[str], directed: set[str], all_are: bool
 ) -> Iterator[str]:
@@ -198,11 +198,14 @@ def _convention(claim: Claim, used: list[Fact], scope: Scope) -> str:
         isinstance(m, Moment) and random.isdisjoint(free_symbols(m)) for m in walk(*claim.links)
     ):
         return "an expectation or a variance has no random variable in it"
-    laws = [fact.content for fact in used if isinstance(fact.content, Distributed)]
+    mentioned = free_symbols(*claim.links, *claim.domain.relations)
+    laws = [
+        f.content
+        for f in used
+        if isinstance(f.content, Distributed) and f.content.name in mentioned
+    ]
     if len(laws) > 1 and scope.lone_laws.intersection(laws):
         return "the text does not say that the variables are independent"
-    if laws and not claim.domain.laws:
-        return "the law of a variable was not used"
     if any(each.law.name in ("Exponential", "Laplace", "Cauchy") for each in laws):
         return "authors differ on the parameters of this law"
     for fact in used:

@@ -25,6 +25,10 @@ def _visible(cursor: Cursor) -> Iterator[Token]:
     while cursor:
         token = cursor.pop()
         space = space.strip() or space or token.space
+        if token.text.isalnum() and token.text.isascii() and not space.strip():
+            yield token._replace(space=space) if space != token.space else token
+            space = ""
+            continue
         if token.text in spellings.WIDE_SPACES:
             space = r"\quad"
         elif token.text in spellings.SPACES and space != r"\quad":
@@ -66,7 +70,7 @@ def _shown(token: Token, cursor: Cursor) -> Iterable[Token]:
         return _environment(token, cursor)
     if text == r"\\" and cursor.peek().text == "[" and not cursor.peek().space:
         cursor.optional()
-    for length in (2, 1):
+    for length in (2, 1) if text in spellings.DIGRAPH_STARTS else ():
         digraph = text + "".join(cursor.peek(i).text or " " for i in range(length))
         if digraph in spellings.DIGRAPHS:
             cursor.position += length

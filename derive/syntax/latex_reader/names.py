@@ -11,6 +11,7 @@ from derive.syntax.latex_reader.tokens import Ambiguous, Cursor, Line, Token, sp
 from derive.syntax.names import Vocabulary
 from derive.syntax.plain import POWER, binding, plain
 
+_NOTHING_DECLARED = Vocabulary()
 _IN_A_NAME = {
     "+": "_plus_", "-": "_minus_", "/": "_over_", "^": "_to_", "*": "star", "'": "prime", ",": "_",
     "<": "_lt_", ">": "_gt_", "=": "_eq_", r"\le": "_le_", r"\ge": "_ge_", r"\ne": "_ne_",
@@ -26,7 +27,7 @@ def name(cursor: Cursor, vocabulary: Vocabulary) -> tuple[str, Line, Line]:
     index: Line = ()
     power: Line = ()
     primes = ""
-    while True:
+    while cursor.peek().text in ("'", "_", "^"):
         if cursor.take("'"):
             primes += "'"
         elif not index and cursor.take("_"):
@@ -61,6 +62,8 @@ def _letters(token: Token) -> str:
 
 
 def _refuse_bare_word(cursor: Cursor, vocabulary: Vocabulary) -> None:
+    if cursor.peek(1).space or not cursor.peek(1).is_name:
+        return
     ahead = (cursor.peek(i) for i in range(1, 12))
     rest = takewhile(
         lambda token: len(token.text) == 1 and token.is_name and not token.space, ahead
@@ -76,14 +79,15 @@ def _refuse_bare_word(cursor: Cursor, vocabulary: Vocabulary) -> None:
 def mentions(line: Line) -> Iterator[tuple[str, bool]]:
     """Each name in `line`, and whether brackets follow it as they would a function."""
     cursor = Cursor(line)
-    while cursor:
-        if not cursor.peek().is_name:
-            token = cursor.pop()
-            yield from mentions(token.inside if token.text != r"\text" else ())
+    while (token := cursor.peek()).text:
+        if not token.is_name:
+            cursor.position += 1
+            if token.inside and token.text != r"\text":
+                yield from mentions(token.inside)
             continue
         start = cursor.position
         try:
-            found, index, power = name(cursor, Vocabulary())
+            found, index, power = name(cursor, _NOTHING_DECLARED)
         except InputError:
             cursor.position = start + 1
             continue

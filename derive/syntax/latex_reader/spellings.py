@@ -66,6 +66,7 @@ BRACKETS = ("(", "[", r"\{")
 ENDS_A_RUN = ("", "+", "-", "/", "*", r"\cdot", r"\vee", r"\wedge")
 BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert")}
 DIGRAPHS = {":=": ":=", "=:": "=:", "<=": r"\le", ">=": r"\ge", r"\not=": r"\ne", "...": r"\dots"}
+DIGRAPH_STARTS = frozenset({":", "=", "<", ">", r"\not", "."})
 
 # The function that each word calls. Lower-case gamma is a letter; the function is \Gamma.
 FUNCTION_NAMES = {name: name for name in FUNCTIONS if name != "gamma"} | OTHER_SPELLINGS

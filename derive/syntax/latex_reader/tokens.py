@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
-from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
+from pylatexenc.latexwalker import LatexWalker
 from pylatexenc.macrospec import LatexContextDb
 
 from derive.errors import InputError
@@ -36,6 +36,7 @@ class Token(NamedTuple):
 
 Line: TypeAlias = tuple[Token, ...]
 END = Token("")
+_NEXT = re.compile(r"\s*+(\S)")
 
 
 class Ambiguous(InputError):
@@ -44,34 +45,26 @@ class Ambiguous(InputError):
 
 
 def tokens(source: str, file: str = "", line: int = 1) -> Iterator[Token]:
-    """The tokens of `source`, which starts on `line`. An empty line is `\\par`."""
+    """The tokens of `source`, which starts on `line`. An empty line is `\\par`; `$$` is two."""
     walker = LatexWalker(source, latex_context=LatexContextDb())
-    # In this state `$$` comes as two tokens, which `$a$$b$` needs.
-    state = walker.make_parsing_state(in_math_mode=True, math_mode_delimiter="$")
+    state = walker.make_parsing_state()
     position, where = 0, f"{file}:{line}"
-    while True:
-        try:
-            found = walker.get_token(position, environments=False, parsing_state=state)
-        except LatexWalkerEndOfStream:
-            return
-        start = _BLANKS.match(source, position).end()  # type: ignore[union-attr]
+    while piece := _NEXT.match(source, position):
+        start, text = piece.start(1), piece[1]
         if breaks := source.count("\n", position, start):
             line += breaks
             where = f"{file}:{line}"
         if breaks > 1:
             yield Token(r"\par", where)
-        if found.pos < start:  # the empty line itself
-            position = start
-            continue
-        end = found.pos + found.len - len(getattr(found, "post_space", ""))
-        text = source[start:end]
-        if text[1:].isspace() and text[0] == "\\":
-            text, end = "\\ ", start + 1
+        end = start + 1
+        if text == "\\" and not source[end : end + 1].strip():
+            text = "\\ "
+        elif text in "\\%":  # any other character is a token by itself
+            found = walker.get_token(start, environments=False, parsing_state=state)
+            end = start + found.len - len(getattr(found, "post_space", ""))
+            text = source[start:end]
         yield Token(text, where, " " * (start > position))
         position = end
-
-
-_BLANKS = re.compile(r"\s*")
 
 
 def spelled(line: Iterable[Token]) -> str:
