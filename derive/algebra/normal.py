@@ -7,7 +7,7 @@ is known. So a formula whose normal form is 0 is 0; the converse may fail.
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from math import factorial, floor, gcd, lcm
+from math import comb, factorial, floor, gcd, lcm
 
 from flint import fmpz
 
@@ -30,14 +30,18 @@ from derive.language.formula import (
     Number,
     Relation,
     call,
+    equal,
     exp,
     log,
     sqrt,
     unequal,
 )
+from derive.language.traversal import walk
 from derive.numerics.failures import check_time
 
 DEGREE = 48  # a higher power of a generator becomes a generator of its own
+_MONOMIAL_DEGREE = 256
+_MULTIPLIED_GLADLY, _MULTIPLIED_TERMS = 8, 200  # a larger power of a sum is not multiplied out
 _FACTORED_BITS = 64
 _ODD = ("atan", "asin", "erf")
 
@@ -114,6 +118,10 @@ class NormalForms(Generators):
         match name, args:
             case "exp", (a,):
                 return self._exp(self.of(a))
+            case "log", (Call("**", (a, b)),) if self._known(a > 0):  # without multiplying it out
+                return self.of(b * log(a))
+            case "log", (Call("*", (a, b)),) if has_high_power(args[0]) and self._known(a > 0):
+                return self.of(log(a) + log(b))
             case "log", (a,):
                 return self._log(self.of(a))
             case "sqrt", (a,):
@@ -123,12 +131,12 @@ class NormalForms(Generators):
             case "sin" | "cos", (a,):
                 return self._rotation(self.of(a))[name == "sin"]
             case "**", (a, b) if (power := self.of(b).value) is not None:
-                if abs(power) <= DEGREE:
-                    return self._root(self.of(a), power)
-                if (value := rational(self.written(self.of(a)) ** power)) is not None:
-                    return Ratio(value)
+                if form := self._constant_power(self.of(a), power):
+                    return form
             case "**", (a, b) if self._known(a > 0):
                 return self._exp(self.reduced(self.of(b) * self._log(self.of(a))))
+            case "**", (a, b) if self._is_even(b) and not self._known(a >= 0):
+                return self.of(abs(a) ** b)
         forms = [self.of(arg) for arg in args]
         if name in _ODD and forms[0].top.leading_coefficient() < 0:
             return -self._applied(name, self.written(-forms[0]))
@@ -144,6 +152,24 @@ class NormalForms(Generators):
         shift = next((c for c, piece in forms[-1].pieces() if piece.value), Fraction(0))
         simpler = SPECIAL_VALUES.get(node) or rewritten(node, floor(shift), self._known)
         return self.of(simpler) if simpler else self._atom(node)
+
+    def _constant_power(self, base: Ratio, power: Fraction) -> Ratio | None:
+        if base.value is not None and (value := rational(Number(base.value) ** power)) is not None:
+            return Ratio(value)
+        length = len(base.top) + len(base.bottom) - 1
+        if abs(power) > (_MONOMIAL_DEGREE if length == 1 and base.value is None else DEGREE):
+            return None
+        if (
+            power.denominator == 1
+            and comb(int(abs(power)) + length - 1, length - 1) > _MULTIPLIED_TERMS
+            and abs(power) > _MULTIPLIED_GLADLY
+        ):
+            return self._atom(self.written(base)) ** int(power)
+        return self._root(base, power)
+
+    def _is_even(self, node: Formula) -> bool:
+        half = self.written(self.of(node / 2))
+        return self._known(equal(half, call("floor", half)))
 
     def _grain(self, base: Formula, power: Fraction) -> Fraction | None:
         """A grain for `base` of which `power` is a modest multiple."""
@@ -296,7 +322,7 @@ class NormalForms(Generators):
 
     def _turn(self, angle: Formula, scale: Fraction) -> tuple[tuple[Ratio, Ratio], int]:
         """The cosine and sine of a smaller angle, and how often it goes into `scale * angle`."""
-        if angle == PI and 12 % scale.denominator == 0:
+        if angle == PI and call("cos", PI / scale.denominator) in SPECIAL_VALUES:
             parts = scale.denominator
             cos, sin = (SPECIAL_VALUES[call(name, PI / parts)] for name in ("cos", "sin"))
             return (self.of(cos), self.of(sin)), scale.numerator % (2 * parts)
@@ -313,6 +339,20 @@ class NormalForms(Generators):
         return (cosine, sine), int(scale / grain)
 
 
+class Unexpanded(NormalForms):
+    """Keeps each logarithm and root whole. Fewer identities show, but there are fewer generators."""
+
+    def _log(self, argument: Ratio) -> Ratio:
+        if argument.value is not None or self.single(argument):
+            return super()._log(argument)
+        return self._atom(log(self.written(argument)))
+
+    def _root(self, base: Ratio, power: Fraction) -> Ratio:
+        if power.denominator == 1 or base.value is not None:
+            return super()._root(base, power)
+        return self.reduced(self._root_of_factor(base, power))
+
+
 def simplified(node: Formula, known: Oracle = lambda _: False) -> Formula:
     """The normal form of `node` as a formula, or `node` itself if that is out of reach."""
     try:
@@ -320,6 +360,11 @@ def simplified(node: Formula, known: Oracle = lambda _: False) -> Formula:
         return forms.written(forms.of(node))
     except OutOfReach:
         return node
+
+
+def has_high_power(node: Formula | Relation) -> bool:
+    powers = (rational(p.args[1]) for p in walk(node) if isinstance(p, Call) and p.name == "**")
+    return any(power and abs(power) > _MULTIPLIED_GLADLY for power in powers)
 
 
 def _rebuilt(sign: Fraction, factors: list[tuple[Polynomial, int]]) -> Ratio:

@@ -11,6 +11,7 @@ from derive.language.formula import (
     E,
     Formula,
     Relation,
+    Term,
     call,
     equal,
     exp,
@@ -23,18 +24,20 @@ from derive.language.formula import (
 _SHIFT = 12  # the longest product that one gamma function is unrolled into
 _HALF = Fraction(1, 2)
 
-_TURNS = {  # the cosine and sine of pi/k
+_TURNS: dict[int, tuple[Term, Term]] = {  # the cosine and sine of pi/k
     1: (-1, 0),
     2: (0, 1),
     3: (_HALF, sqrt(3) / 2),
     4: (sqrt(2) / 2, sqrt(2) / 2),
+    5: ((1 + sqrt(5)) / 4, sqrt(10 - 2 * sqrt(5)) / 4),
     6: (sqrt(3) / 2, _HALF),
+    8: (sqrt(2 + sqrt(2)) / 2, sqrt(2 - sqrt(2)) / 2),
     12: ((sqrt(6) + sqrt(2)) / 4, (sqrt(6) - sqrt(2)) / 4),
 }
 SPECIAL_VALUES: dict[Formula, Formula] = {
     **{call(name, 0): formula(0) for name in ("atan", "asin", "erf", "LambertW")},
-    **{call("cos", PI / k): formula(cos) for k, (cos, _) in _TURNS.items()},  # type: ignore[arg-type]
-    **{call("sin", PI / k): formula(sin) for k, (_, sin) in _TURNS.items()},  # type: ignore[arg-type]
+    **{call("cos", PI / k): formula(cos) for k, (cos, _) in _TURNS.items()},
+    **{call("sin", PI / k): formula(sin) for k, (_, sin) in _TURNS.items()},
     call("atan", 1): PI / 4,
     call("atan", sqrt(3)): PI / 3,
     call("atan", sqrt(3) / 3): PI / 6,

@@ -199,8 +199,8 @@ def _applied(name: str, *args: sympy.Expr) -> sympy.Expr:
         return _OPERATORS[name](*args)
     if name == "neg":
         return -args[0]
-    if name == "**":
-        return _power(*args)
+    if name in ("**", "sqrt"):
+        return _power(args[0], args[1] if name == "**" else sympy.S.Half)
     if name == "LambertW_lower":
         return sympy.LambertW(*args, -1)
     if name in _GROWING and any(a.is_Rational and abs(a) > limits.EXACT_FACTORIAL for a in args):
@@ -221,6 +221,8 @@ def _is_huge(exponent: sympy.Rational, base: sympy.Rational = sympy.S.Half) -> b
 def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     if exponent.is_Rational and any(_is_huge(exponent, a) for a in base.atoms(sympy.Rational)):
         return _held("**", base, exponent)
+    if base.is_Pow and base.exp.is_even and not exponent.is_integer:
+        return Abs(base.base) ** (base.exp * exponent)
     if base.is_number and not base.is_Rational and not exponent.is_Integer and base.has(sympy.Add):
         # SymPy would take the sign of the base from floating point.
         return sympy.Pow(base, exponent, evaluate=False)

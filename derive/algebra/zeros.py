@@ -68,6 +68,7 @@ def _inverted(node: Formula, value: Formula, name: str) -> Iterator[Formula]:
         "*": value / (b if first else a),
         "/": value * b if first else a / value,
         "neg": -value,
+        "abs": value,
         "exp": log(value),
         "log": exp(value),
         "sqrt": value**2,
@@ -77,5 +78,7 @@ def _inverted(node: Formula, value: Formula, name: str) -> Iterator[Formula]:
     }
     if node.name == "**" and (power := rational(b)):
         inverses["**"] = value ** (1 / power)
+    if node.name == "abs":
+        yield from _inverted(a, -value, name)
     if node.name in inverses:
         yield from _inverted(a if first else b, inverses[node.name], name)

@@ -71,6 +71,7 @@ class Reduction:
     text: str
     goals: tuple[Goal, ...] = ()
     because: tuple[Step, ...] = ()  # what the method has established by itself
+    simplifies: bool = False  # `goals` are simpler for good, so the step costs no depth
     is_equivalent: bool = False  # if one of `goals` is false, so is the goal
 
 

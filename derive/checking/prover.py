@@ -15,6 +15,7 @@ from derive.checking.methods import (
     monotone,
     on_demand,
     polynomial,
+    products,
     rearranging,
     signs,
     substitution,
@@ -50,24 +51,28 @@ METHODS: tuple[tuple[Method, int], ...] = (
     (on_demand.factorials, 1),
     (on_demand.comparison, 1),
     (on_demand.induction, 1),
-    (on_demand.integral_test, 1),
+    (on_demand.sum_bounds, 1),
     (bisection.by_bisection(boxes=200), 1),
+    (polynomial.by_z3(rounds=8, effort=3, expand=False), 1),
     (bisection.by_bisection(boxes=4000), 2),
+    (products.by_products, 1),
     (signs.term_by_term, 1),
+    (substitution.by_scaling, 1),
+    (rearranging.by_squaring, 1),
     (monotone.from_point, 1),
     (taylor.by_taylor_forms, 1),
     (rearranging.by_logarithms, 1),
     (rearranging.by_discriminant, 1),
     (integers.one_by_one, 1),
     (integers.between_neighbours, 1),
-    (substitution.by_scaling, 1),
+    (rearranging.by_sines, 1),
     (monotone.by_constancy, 1),
     (convexity.by_concavity, 1),
-    (rearranging.by_squaring, 1),
     (rearranging.by_two_inequalities, 1),
     (rearranging.by_contraposition, 1),
     (monotone.from_limit, 1),
     (polynomial.by_z3(rounds=30, effort=12), 2),
+    (polynomial.by_z3(rounds=30, effort=12, expand=False), 2),
     (convexity.at_critical_points, 2),
     (bisection.by_bisection(boxes=50_000), 3),
 )
@@ -85,7 +90,7 @@ def prove(
 
 
 def unsatisfiable(domain: Domain, *nodes: Formula | Relation, seconds: float = 1.0) -> bool:
-    """Whether it is proved that `nodes` are defined at no point of `domain`, or that it has none."""
+    """Whether it is proved that `domain` has no point at which `nodes` are defined."""
     domain = domain.assuming(*side_conditions(*nodes, on=domain))
     return prove(formula(0) > 0, domain, seconds, depth=1) is not None
 
@@ -132,7 +137,9 @@ class Search:
     def _attempt(self, goal: Goal, depth: int) -> None:
         for method, least in self._methods:
             for rank, reduction in enumerate(self._reduce(goal, method) if least <= depth else ()):
-                left = max(0, depth - 1 - rank // 2) if least else depth
+                left = (
+                    max(0, depth - 1 - rank // 2) if least and not reduction.simplifies else depth
+                )
                 if proof := self._complete(goal, reduction, left):
                     self._proofs[goal] = proof
                     return

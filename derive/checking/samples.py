@@ -21,7 +21,9 @@ from derive.numerics.balls import enclose
 Point: TypeAlias = dict[str, arb]
 
 _POINTS, _TRIES, _PRECISION = 24, 80, 100
+_SPREADS = (0.4, 0.4, 0.4, 1, 1, 1, 2, 6)  # of the logarithm of a distance
 _PLAIN = (0, 1, 2, 0.5, -1)
+_SIDES = {"<": ("high",), ">": ("low",), "=": ("low", "high"), "!": ()}
 _OPERATIONS: dict[str, Callable[..., arb]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -114,8 +116,7 @@ class Samples:
         allowed = self._ranges(Symbol(name))
         for bounded, sign, bound, needs in self._bounds:
             if bounded == name and needs <= point.keys() and (end := bound(point)).is_finite():
-                if sign != "!=":
-                    allowed &= Range(**{side: end.mid() for side in _SIDES[sign[0]]})
+                allowed &= Range(**dict.fromkeys(_SIDES[sign[0]], end.mid()))
         value = self._within(allowed)
         return (value + 0.5).floor().mid() if name in self._integers else value
 
@@ -123,13 +124,10 @@ class Samples:
         low, high, random = allowed.low, allowed.high, self._random
         if random.random() < 0.15 and low <= (plain := arb(random.choice(_PLAIN))) <= high:
             return plain
-        size = 10 ** random.gauss(0, random.choice((0.4, 1, 1.5)))
+        size = arb(10 ** random.gauss(0, random.choice(_SPREADS)))
         if allowed.is_bounded:
             return (low + (high - low) * (size / (1 + size))).mid()
         if low.is_finite() or high.is_finite():
             end, inwards = (low, 1) if low.is_finite() else (high, -1)
             return (end + inwards * size * (1 + abs(end) / 4)).mid()
         return arb(random.choice((-size, size)))
-
-
-_SIDES = {"<": ("high",), ">": ("low",), "=": ("low", "high")}

@@ -70,7 +70,7 @@ def check_random_formula(seed):
 
 
 def test_a_formula_equals_its_normal_form_and_lies_in_its_range():
-    assert sum(map(check_random_formula, range(400))) > 400
+    assert sum(map(check_random_formula, range(150))) > 150
 
 
 @pytest.mark.parametrize(

@@ -77,13 +77,11 @@ class _Bisection:
             box, halvings, constrained = waiting.pop()
             feasible = self._feasible(box) if constrained else True
             values = self._f.ranges(box, lenient=True)
-            if feasible is False or (values and has_sign(values[0], self._strict)):
-                smaller: list[Box] | None = []
-            elif halvings > _HALVINGS * len(box):
+            settled = feasible is False or (values and has_sign(values[0], self._strict))
+            smaller = [] if settled else self._smaller(box, feasible)
+            if smaller is None or halvings > _HALVINGS * len(box):
                 return None
-            elif (smaller := self._smaller(box, feasible)) is None:
-                return None
-            waiting += [(each, halvings + 1, not feasible) for each in smaller or ()]
+            waiting += [(each, halvings + 1, not feasible) for each in smaller]
             done += not smaller
             if not waiting:
                 return done

@@ -26,7 +26,8 @@ def by_concavity(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reductio
                 if (ends := _at_ends(goal, line, f, low, high, steep)) is not None:
                     bend = along.simplified(curvature)
                     concave = along.goal(bend < 0 if steep else bend <= 0)
-                    text = f"{plain(f)} is concave in {line.x.name}, so it is least at {plain(low)} or {plain(high)}"
+                    text = f"{plain(f)} is concave in {line.x.name}, so it is least at "
+                    text += f"{plain(low)} or {plain(high)}"
                     goals = (*ends, *line.smooth(along, f, slope, curvature), concave)
                     yield Reduction("convexity", text, goals)
 

@@ -58,8 +58,7 @@ def _anchors(line: Line, f: Formula, slope: Formula) -> Iterator[Formula]:
     """Those that the samples do not rule out."""
     here, x = line.here, line.x
     rises, falls = (not here.samples.contradict(each) for each in (slope >= 0, slope <= 0))
-    if rises or falls:
-        yield from line.limits(DOWN if rises else UP)
+    yield from line.limits(DOWN) * rises + line.limits(UP) * falls
     forms = here.forms(slope)
     guesses = zeros(forms, forms.core(forms.of(slope), strict=False), x.name)
     if not rises and not falls:

@@ -7,17 +7,21 @@ from derive.checking.result import Step
 from derive.checking.setting import Setting, over_reals, setting
 from derive.checking.smt.facts import Fact
 from derive.checking.smt.problem import Problem
-from derive.language.formula import Condition
-from derive.language.traversal import free_symbols
+from derive.language.formula import Call, Condition, Formula
+from derive.language.traversal import free_symbols, walk
 from derive.syntax.plain import plain
 
 
-def by_z3(rounds: int, effort: int) -> Method:
+def by_z3(rounds: int, effort: int, expand: bool = True) -> Method:
+    """Without `expand`, logarithms and roots stay whole; that is tried only if it matters."""
+
     @over_reals
     def method(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+        if not expand and not any(map(_may_split, walk(goal.relation, *here.about(goal.relation)))):
+            return
         for hypotheses in _choices(goal, here):
             denial = (*hypotheses, goal.relation.negated())
-            problem = Problem(denial, here.integers, here.ranges, here.known)
+            problem = Problem(denial, here.integers, here.ranges, here.known, expand)
             if problem.refuted(prover.budget, rounds, effort):
                 facts = tuple(map(_stated, problem.used))
                 source = "the assumptions and these facts" if facts else "the assumptions"
@@ -25,6 +29,13 @@ def by_z3(rounds: int, effort: int) -> Method:
                 return
 
     return method
+
+
+def _may_split(node: Formula) -> bool:
+    match node:
+        case Call("log" | "sqrt", (Call("*" | "/"),)) | Call("kl"):
+            return bool(free_symbols(node))
+    return False
 
 
 def _choices(goal: Goal, here: Setting) -> Iterator[Condition]:

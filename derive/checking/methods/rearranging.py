@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from math import lcm
 
+from derive.algebra.normal import has_high_power
 from derive.algebra.ratios import Generator, Ratio, collected, constant, indices, product
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.setting import Setting, of_inequalities, over_reals
 from derive.language.claim import Domain
-from derive.language.formula import Call, Relation, log
+from derive.language.formula import PI, Call, Relation, call, equal, log
 from derive.language.traversal import free_symbols, walk
 from derive.syntax.plain import plain
 
@@ -23,9 +24,22 @@ def by_two_inequalities(goal: Goal, here: Setting, prover: Prover) -> Iterator[R
             yield Reduction("inequalities", "One side is the larger", (here.goal(strict),))
 
 
+@over_reals
+def by_sines(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    calls = (node.name for node in walk(goal.relation) if isinstance(node, Call))
+    if goal.relation.sign == "==" and {"atan", "asin", "acos"} & set(calls):
+        goals = here.goal(equal(call("sin", goal.gap), 0)), here.goal(abs(goal.gap) < PI)
+        yield Reduction("identity", "The only angle below pi in size whose sine is 0 is 0", goals)
+
+
 @of_inequalities
 def by_logarithms(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
-    """Where a product with exponentials or gamma functions stands against another."""
+    """Where a product with exponentials, gamma functions or high powers stands against another."""
+    left, right = goal.relation.left, goal.relation.right
+    if has_high_power(goal.relation) and here.known(left > 0) and here.known(right > 0):
+        gap = here.simplified(Goal(Relation(log(left), goal.relation.sign, log(right))).gap)
+        if not has_high_power(gap):
+            yield Reduction("logarithms", "Take logarithms", (here.goal(goal.signed(gap)),))
     forms, core = here.core(goal)
     kinds = {i: forms.at[i] for i in indices(core)}
     growing = [i for i, g in kinds.items() if g.kind in ("exp", "gamma") and free_symbols(g.base)]
@@ -53,7 +67,7 @@ def by_squaring(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction
                 text = (
                     f"Put {plain(forms.written(large))} on one side, and raise to the power {power}"
                 )
-                yield Reduction("powers", text, goals)
+                yield Reduction("powers", text, goals, simplifies=True)
             return
 
 
@@ -73,7 +87,7 @@ def by_discriminant(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduc
             goals = tuple(here.goal(goal.signed(each)) for each in needed)
             if not any(here.samples.contradict(each.relation) for each in goals):
                 text = f"A quadratic in {plain(forms.at[i].formula)}, by its discriminant"
-                yield Reduction("discriminant", text, goals)
+                yield Reduction("discriminant", text, goals, simplifies=True)
                 return
 
 

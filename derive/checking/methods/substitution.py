@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from operator import ge, gt, le, lt
 
 from derive.algebra.ratios import Ratio, collected, constant, indices
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.setting import Setting, over_reals, setting, setting_of
+from derive.checking.setting import Setting, of_inequalities, over_reals, setting, setting_of
 from derive.language.claim import Domain
 from derive.language.defined import is_integer
 from derive.language.formula import Call, Formula, Relation, Symbol, equal, unequal
+from derive.language.functions import ARITHMETIC
 from derive.language.traversal import free_symbols, fresh_name, substitute, walk
 from derive.syntax.plain import plain
 
@@ -25,37 +27,27 @@ def by_equation(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction
                 return
 
 
-@over_reals
+@of_inequalities
 def by_scaling(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
     """Name a ratio or an argument, if fewer variables are then left inside the functions."""
-    if not goal.is_inequality or len(names := free_symbols(goal.relation)) < 2:
+    if len(names := free_symbols(goal.relation)) < 2:
         return
-    before = _size(goal, here)
-    u = Symbol(fresh_name("u", names | here.domain.symbols))
-    arguments = [
-        node.args[0]
-        for node in walk(goal.relation)
-        if isinstance(node, Call) and len(node.args) == 1 and node.name != "neg"
-    ]
+    before, u = _size(goal, here), Symbol(fresh_name("u", names | here.domain.symbols))
+    calls = (node for node in walk(goal.relation) if isinstance(node, Call))
+    arguments = [node.args[0] for node in calls if node.name not in ARITHMETIC]
     positive = [x for x in map(Symbol, sorted(names)) if here.plainly(x > 0)]
-    ratios = [x / y for x, y in combinations(positive[:4], 2)]
-    for part in dict.fromkeys((*arguments, *ratios)):
-        if len(free_symbols(part)) > 1 and here.defines(part):
-            for name, value in _solutions(part, u, here.assuming(equal(u, part))):
-                prover.budget.check()
-                if name == u.name:
-                    continue
-                signs = [
-                    each
-                    for each in (u > 0, u >= 0, u < 0)
-                    if here.plainly(substitute(each, {u.name: part}))
-                ]
-                changed = _with(goal, here.assuming(*signs[:1]), name, value)
-                if (there := setting_of(changed)) and _size(changed, there) < before:
-                    yield Reduction(
-                        "substitution", f"Put {u.name} = {plain(part)}", (_tidied(changed, there),)
-                    )
-                    return
+    for part in dict.fromkeys((*arguments, *(x / y for x, y in combinations(positive[:4], 2)))):
+        if len(free_symbols(part)) < 2 or not here.defines(part):
+            continue
+        signs = [sign(u, 0) for sign in (gt, ge, lt, le) if here.plainly(sign(part, 0))]
+        for name, value in _solutions(part, u, here.assuming(*signs[:1], equal(u, part))):
+            prover.budget.check()
+            changed = _with(goal, here.assuming(*signs[:1]), name, value)
+            there = setting_of(changed)
+            if name != u.name and there and _size(changed, there) < before:
+                text, smaller = f"Put {u.name} = {plain(part)}", _tidied(changed, there)
+                yield Reduction("substitution", text, (smaller,), simplifies=True)
+                return
 
 
 def _size(goal: Goal, here: Setting) -> tuple[int, int]:
@@ -80,7 +72,7 @@ def _tidied(goal: Goal, here: Setting) -> Goal:
 def _cancelled(goal: Goal, here: Setting, strict: bool) -> Relation:
     forms = here.forms(goal.gap)
     core = forms.expanded(forms.core(forms.of(goal.gap), strict))
-    return core > 0 if goal.is_strict else core >= 0
+    return goal.signed(core)
 
 
 def _solutions(left: Formula, right: Formula, here: Setting) -> Iterator[tuple[str, Formula]]:

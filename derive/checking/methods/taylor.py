@@ -23,9 +23,10 @@ from derive.checking.smt.facts import rounded
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Formula, Symbol, formula, unequal
 from derive.language.traversal import free_symbols, substitute
-from derive.numerics.balls import bounds, enclose
+from derive.numerics.balls import Box, bounds, enclose
 from derive.numerics.failures import NoEnclosure
 from derive.numerics.intervals import Interval
+from derive.numerics.taylor import compiled_series
 from derive.syntax.plain import plain
 
 _PRECISION, _PIECES, _ORDER, _CONTACT = 192, 600, 6, 16
@@ -40,6 +41,21 @@ class _Contact:
     ball: arb
     order: int
     wanted: int
+
+
+class _Curve:
+    def __init__(self, f: Formula, name: str) -> None:
+        self._program, self._series = Program([name], f), compiled_series(f, name, Box({}))
+
+    def values(self, x: Interval) -> Interval | None:
+        found = self._program.ranges([x], lenient=True)
+        return found[0] if found else None
+
+    def series(self, x: arb, length: int) -> list[arb] | None:
+        """Balls that hold the coefficients at each point of `x`, if it is analytic there."""
+        with suppress(NoEnclosure):
+            return self._series(x, length)
+        return None
 
 
 @of_inequalities
@@ -66,22 +82,20 @@ def by_taylor_forms(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduc
 def _reduction(
     goal: Goal, line: Line, f: Formula, guesses: tuple[Formula, ...], budget: Budget
 ) -> Reduction | None:
-    x, program = line.x, Program([line.x.name], f)
+    x, curve = line.x, _Curve(f, line.x.name)
     whole = Interval(*line.here.ranges(x)[:2])
     constants = (at for at in dict.fromkeys(guesses) if not free_symbols(at))
-    contacts = [c for at in constants if (c := _contact(line, program, f, at, goal.is_strict))]
+    contacts = [c for at in constants if (c := _contact(line, curve, f, at, goal.is_strict))]
     for reach in _REACHES:
         cuts = {
             side: cut
             for side in (DOWN, UP)
-            if (cut := _cut(program, whole, side, reach, contacts)) is not None
+            if (cut := _cut(curve, whole, side, reach, contacts)) is not None
         }
         low, high = (bounds(formula(cuts[side])) if side in cuts else whole for side in (DOWN, UP))
         if not low.low < high.high:
             continue
-        if pieces := _pieces(
-            program, Interval(low.low, high.high), contacts, goal.is_strict, budget
-        ):
+        if pieces := _pieces(curve, Interval(low.low, high.high), contacts, goal.is_strict, budget):
             rest = (
                 line.here.goal(goal.relation, beyond(x, formula(c), side))
                 for side, c in cuts.items()
@@ -97,11 +111,9 @@ def _reduction(
     return None
 
 
-def _contact(
-    line: Line, program: Program, f: Formula, at: Formula, strict: bool
-) -> _Contact | None:
+def _contact(line: Line, curve: _Curve, f: Formula, at: Formula, strict: bool) -> _Contact | None:
     ball = enclose(at)
-    if not ball.is_finite() or not (series := program.series(ball, _CONTACT)):
+    if not ball.is_finite() or not (series := curve.series(ball, _CONTACT)):
         return None
     order = next((k for k, coefficient in enumerate(series) if coefficient != 0), 0)
     if not order or (strict and not line.here.known(unequal(line.x, at))):
@@ -118,33 +130,31 @@ def _contact(
 
 
 def _cut(
-    program: Program, whole: Interval, side: int, reach: int, contacts: list[_Contact]
+    curve: _Curve, whole: Interval, side: int, reach: int, contacts: list[_Contact]
 ) -> Fraction | None:
     """Where to stop short of an end; None if the end can be reached."""
     end, other = (whole.high, whole.low) if side == UP else (whole.low, whole.high)
     if not end.is_finite():
         return rounded(side * reach * (abs(other) + 1 if other.is_finite() else arb(1)), 1, side)
     sliver = Interval.of(arb(end, (abs(end) + 1) / 2**40))
-    values = program.ranges([sliver.meet(whole)], lenient=True)
-    if (values and values[0].low > 0) or program.series(sliver.ball, 2):
+    values = curve.values(sliver.meet(whole))
+    if (values and values.low > 0) or curve.series(sliver.ball, 2):
         return None
     span = min(whole.width, abs(end) + 1)
     return rounded(end - side * span / reach, 12, -side)
 
 
 def _pieces(
-    program: Program, whole: Interval, contacts: list[_Contact], strict: bool, budget: Budget
+    curve: _Curve, whole: Interval, contacts: list[_Contact], strict: bool, budget: Budget
 ) -> int | None:
     order = _ORDER + max((each.order for each in contacts), default=0)
     waiting, done = [whole], 0
     for _ in range(_PIECES):
         budget.check()
         x = waiting.pop()
-        centre, values = middle(x), program.ranges([x], lenient=True)
-        there = program.series(centre, order)
-        if (values and has_sign(values[0], strict)) or _is_positive(
-            program, x, centre, there, contacts
-        ):
+        centre, values = middle(x), curve.values(x)
+        there = curve.series(centre, order)
+        if (values and has_sign(values, strict)) or _is_positive(curve, x, centre, there, contacts):
             done += 1
         elif there and not there[0] > 0 and not any(c.ball.overlaps(centre) for c in contacts):
             return None
@@ -156,14 +166,14 @@ def _pieces(
 
 
 def _is_positive(
-    program: Program, x: Interval, centre: arb, there: list[arb] | None, contacts: list[_Contact]
+    curve: _Curve, x: Interval, centre: arb, there: list[arb] | None, contacts: list[_Contact]
 ) -> bool:
     """But for the points of contact."""
     for contact in contacts:
-        near = program.series(x.ball.union(contact.ball), contact.order + 1)
+        near = curve.series(x.ball.union(contact.ball), contact.order + 1)
         if near and contact.wanted * near[-1] > 0:
             return True
-    if not there or not (across := program.series(x.ball, len(there) + 1)):
+    if not there or not (across := curve.series(x.ball, len(there) + 1)):
         return False
     total, step = across[-1], x.ball - centre
     for coefficient in reversed(there):

@@ -7,11 +7,12 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cache, cached_property, reduce
 from itertools import islice
+from math import lcm
 from operator import mul
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
-from derive.algebra.normal import DEGREE, NormalForms, Oracle
+from derive.algebra.normal import DEGREE, NormalForms, Oracle, Unexpanded
 from derive.algebra.ranges import Ranges
 from derive.algebra.ratios import (
     GENERATORS,
@@ -26,7 +27,7 @@ from derive.algebra.ratios import (
 )
 from derive.checking.goal import Budget
 from derive.checking.smt.facts import Fact, Facts, Model, definition
-from derive.checking.smt.solver import UNKNOWN, UNSATISFIABLE, solve
+from derive.checking.smt.solver import UNKNOWN, UNSATISFIABLE, solve, written
 from derive.language.defined import is_integer, rational
 from derive.language.formula import (
     PI,
@@ -55,7 +56,12 @@ class Problem:
     """
 
     def __init__(
-        self, relations: Condition, integers: frozenset[str], ranges: Ranges, known: Oracle
+        self,
+        relations: Condition,
+        integers: frozenset[str],
+        ranges: Ranges,
+        known: Oracle,
+        expand: bool = True,
     ) -> None:
         self.used: list[Fact] = []
         self._answer: dict[int, fmpq] | str = UNKNOWN
@@ -66,16 +72,15 @@ class Problem:
         )
         self._calls = [t for t in walk(*relations) if isinstance(t, Call)]
         circular = [PI] * any(term.name in _NEED_PI for term in self._calls)
-        self.forms = NormalForms([*(r.left - r.right for r in relations), *circular], known)
+        self.forms = (NormalForms if expand else Unexpanded)(
+            [*(r.left - r.right for r in relations), *circular], known
+        )
         self.forms.closed = True  # a fact must not bring in a term that may be undefined
         self._clauses: dict[str, None] = {}
         self._declared: list[int] = []
         self._gaps = [self.forms.of(r.left - r.right) for r in relations]
         for relation in relations:
             self._tell((relation,))
-            if is_integer(relation.left - relation.right, integers):
-                self._tell(_apart(relation.left, relation.right))
-                self._tell(_apart(relation.right, relation.left))
         for node in circular:
             self._declare(self.forms.of(node).indices)
 
@@ -99,7 +104,7 @@ class Problem:
     def _solved(self, budget: Budget, effort: int) -> dict[int, fmpq] | str:
         bases = (self.forms.at[i].base for i in self._declared)
         forms = (self._form(base) for base in bases if is_integer(base, self._integers))
-        whole = [_text(f.top) for f in forms if f and f.value is None and f.bottom.is_one()]
+        whole = [written(f.top) for f in forms if f and f.value is None and f.bottom.is_one()]
         return solve(self._declared, list(self._clauses), whole, budget, effort)
 
     @property
@@ -180,13 +185,19 @@ class Problem:
         """The relation without its denominator, which is not zero."""
         gap = self.forms.of(relation.left - relation.right)
         self._declare(gap.indices)
-        if relation.sign in ("==", "!="):
-            return f"({'=' if relation.sign == '==' else 'distinct'} {_text(gap.top)} 0.0)"
         top = gap.top
-        for factor, power in gap.bottom.factor()[1] if not gap.bottom.is_one() else ():
+        for factor, power in gap.bottom.factor()[1] if relation.sign not in ("==", "!=") else ():
             if power % 2:
                 top *= self.forms.sign(Ratio(factor)) or factor
-        return f"({relation.sign} {_text(top)} 0.0)"
+        # An integer that is not 0 is at least 1 in size.
+        if all(is_integer(self.forms.at[i].formula, self._integers) for i in indices(top)):
+            top *= lcm(*(scale.denominator for scale, _ in terms(top)))
+            below, above = f"(<= {written(top)} (- 1.0))", f"(>= {written(top)} 1.0)"
+            apart = {"<": below, ">": above, "!=": f"(or {below} {above})"}
+            if relation.sign in apart:
+                return apart[relation.sign]
+        sign = {"==": "=", "!=": "distinct"}.get(relation.sign, relation.sign)
+        return f"({sign} {written(top)} 0.0)"
 
     def _declare(self, new: Iterable[int]) -> None:
         for i in new:
@@ -205,36 +216,20 @@ class Problem:
     def _define_power(self, index: int, variable: Polynomial) -> None:
         generator = self.forms.at[index]
         if generator.grain.denominator > 1 and generator.kind != "exp":
-            self._assert(f"(>= {_text(variable)} 0.0)")
+            self._assert(f"(>= {written(variable)} 0.0)")
             if generator.grain.denominator > DEGREE:
                 return
             power = self.forms.of(generator.base) ** generator.grain.numerator
             zero = variable**generator.grain.denominator * power.bottom - power.top
+        elif generator.kind in ("+", "-", "/"):  # the base of a high power
+            zero = (Ratio(variable) - self.forms.of(generator.base)).top
         elif generator.equals is not None and generator.kind != "abs":
             zero = variable**generator.degree - generator.equals
         else:
             return
         self._declare(indices(zero))
-        self._assert(f"(= {_text(zero)} 0.0)")
-
-
-def _apart(m: Formula, n: Formula) -> Fact:
-    return m > n, m >= n + 1
+        self._assert(f"(= {written(zero)} 0.0)")
 
 
 def _has_variable_power(term: Call) -> bool:
     return term.name == "**" and rational(term.args[1]) is None
-
-
-def _text(polynomial: Polynomial) -> str:
-    """In SMT-LIB. Only numbers and the names g0, g1, ... are ever written."""
-    written = [
-        f"(* {_number(scale)}{''.join(f' g{i}' * k for i, k in monomial.items())})"
-        for scale, monomial in terms(polynomial)
-    ]
-    return f"(+ 0.0 {' '.join(written)})"
-
-
-def _number(value: Fraction) -> str:
-    size = f"(/ {fmpz(abs(value.numerator))}.0 {fmpz(value.denominator)}.0)"
-    return f"(- {size})" if value < 0 else size

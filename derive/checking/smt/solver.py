@@ -1,10 +1,13 @@
 """The call to z3. Its limit counts work, so that an answer does not depend on the machine."""
 
+from collections.abc import Iterable
+from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
+from derive.algebra.ratios import Monomial, Polynomial, terms
 from derive.checking.goal import Budget
 
 UNSATISFIABLE, UNKNOWN = "unsatisfiable", "unknown"
@@ -16,7 +19,12 @@ _NLSAT, _SHUFFLED = "qfnra-nlsat", {"shuffle_vars": True, "reorder": False}
 
 
 def solve(
-    variables: list[int], clauses: list[str], whole: list[str], budget: Budget, effort: int
+    variables: list[int],
+    clauses: list[str],
+    whole: list[str],
+    budget: Budget,
+    effort: int,
+    is_linear: bool = False,
 ) -> dict[int, fmpq] | str:
     """A value for each variable, or why there is none. The terms `whole` are integers."""
     import z3  # slow to import, and many claims need only signs
@@ -25,6 +33,8 @@ def solve(
     if effort > 1:
         attempts += [("smt", {})] * (not whole)
         attempts += [(_NLSAT, {**_SHUFFLED, "seed": seed}) for seed in range(effort // 4)]
+    if is_linear:
+        attempts = [("smt", {})]
     text = "".join(f"(declare-const g{i} Real)" for i in variables)
     text += "".join(f"(assert {each})" for each in clauses)
     integral = "".join(
@@ -48,6 +58,24 @@ def solve(
                 for i, v in values.items()
             }
     return UNKNOWN
+
+
+def written(polynomial: Polynomial) -> str:
+    """In SMT-LIB. Only numbers and the names g0, g1, ... are ever written."""
+    return combination(terms(polynomial))
+
+
+def combination(parts: Iterable[tuple[Fraction, Monomial]]) -> str:
+    products = (
+        f"(* {_number(scale)}{''.join(f' g{i}' * k for i, k in monomial.items())})"
+        for scale, monomial in parts
+    )
+    return f"(+ 0.0 {' '.join(products)})"
+
+
+def _number(value: Fraction) -> str:
+    size = f"(/ {fmpz(abs(value.numerator))}.0 {fmpz(value.denominator)}.0)"
+    return f"(- {size})" if value < 0 else size
 
 
 @cache

@@ -1,0 +1,72 @@
+import pytest
+import sympy
+
+from derive.algebra.translate import from_sympy, natively, relations_from_sympy, to_sympy
+from derive.errors import InputError
+from derive.language.formula import Symbol
+from derive.numerics.compare import holds
+from derive.syntax.context import Context
+from derive.syntax.plain import plain
+
+x, y, n = sympy.symbols("x y n")
+read = Context().formula
+
+
+@pytest.mark.parametrize(
+    ("expr", "text"),
+    [
+        (y - x / 2, "y - x/2"),
+        (-3 * x / (4 * sympy.sqrt(n)), "-3*x/(4*sqrt(n))"),
+        (0.1 * x, "1/10*x"),
+        (sympy.Max(x, y) ** -2, "1/max(x, y)**2"),
+        (sympy.Sum(1 / x, (x, 1, n)), "Sum(1/x, (x, 1, n))"),
+        (sympy.Piecewise((x, x > 0), (0, True)), "Piecewise((x, x > 0), (0, True))"),
+        (sympy.LambertW(x, -1), "LambertW(x, -1)"),
+    ],
+)
+def test_it_reads_as_a_person_writes(expr, text):
+    assert plain(from_sympy(expr)) == text
+
+
+@pytest.mark.parametrize(
+    "expr", [sympy.I * x, sympy.zoo, sympy.nan, sympy.Function("log")(x), x > 0]
+)
+def test_what_is_no_real_formula_is_bad_input(expr):
+    with pytest.raises(InputError):
+        from_sympy(expr)
+
+
+def test_relations():
+    assert plain(relations_from_sympy((x > 0) & sympy.Ne(y, 1))) in (
+        "x > 0 and y != 1",
+        "y != 1 and x > 0",
+    )
+    with pytest.raises(InputError, match="evaluate=False"):
+        relations_from_sympy(sympy.Eq(x, x))
+
+
+@pytest.mark.parametrize(
+    ("text", "at", "check"),
+    [
+        ("max(log(1 + x), x/10)", -10, "w > 9*10**(-11)"),
+        ("abs(log(1 + x) - x/10)", -16, "w > 0"),
+        ("sqrt((log(1 + x) - x/10)**2)", -16, "w > 0"),
+        ("floor(log(1 + x)/x + 1/2)", -16, "w == 1"),
+    ],
+)
+def test_sympy_does_not_decide_in_floating_point(text, at, check):
+    expr = to_sympy(read(text)).subs(to_sympy(Symbol("x")), sympy.Integer(10) ** at)
+    (link,) = Context.of(let=[f"w = {plain(from_sympy(expr))}"]).claim(check).links
+    assert holds(link)
+
+
+@pytest.mark.parametrize(
+    "text", ["10**(10**10)", "factorial(1000000000)", "cap_mass(d, t)", "E[X]"]
+)
+def test_what_sympy_cannot_hold_comes_back(text):
+    assert plain(from_sympy(to_sympy(read(text)))) == text.replace("(10**10)", "10000000000")
+
+
+def test_users_get_sympys_own_functions():
+    real = sympy.Symbol("x", real=True)
+    assert natively(to_sympy(read("max(abs(x), 1)"))) == sympy.Max(sympy.Abs(real), 1)

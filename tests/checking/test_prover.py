@@ -1,0 +1,93 @@
+"""The search as a whole, on claims in the style of other provers' test suites."""
+
+from fractions import Fraction
+
+import pytest
+
+from derive.checking import smt
+from derive.checking.prover import needed_conditions, prove, unsatisfiable
+from derive.language.formula import Symbol
+from derive.syntax.context import Context
+from derive.syntax.plain import plain
+
+
+def proof_of(text, **options):
+    states, _, assumed = text.partition(" | ")
+    claim = Context.of([assumed] * bool(assumed)).claim(states)
+    return prove(claim.links[0], claim.domain, **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(1 + x**2)/(2 + exp(y)) < (2 + y**2)/(1 + exp(x)) | 0 < x < y",
+        "log(x) + log(y) <= 2*log(z) | x, y, z > 0, x*y <= z**2",
+        "a/(b + c) + b/(a + c) + c/(a + b) >= 3/2 | a, b, c > 0",
+        "(sin(x)/x)**3 > cos(x) | 0 < x < pi/2",
+        "cosh(x) <= exp(x**2/2)",
+        "(1 - p)**n <= exp(-n*p) | 0 <= p <= 1, n >= 0",
+        "x**t*y**(1 - t) <= t*x + (1 - t)*y | x, y > 0, 0 <= t <= 1",
+        "kl(p, q) >= 2*(p - q)**2",
+        "log(n)**10 <= 10**26*n**(1/100) | n >= 2",
+        "2*c*exp(-n*a**2) <= g | c >= 1, a > 0, 0 < g < 1, n >= log(2*c/g)/a**2",
+        "b <= a*log(u) + u | a, u > 0, u >= a*LambertW(exp(b/a)/a)",
+        "kl_inverse(p, c) <= q | 0 <= p <= q < 1, 0 <= c <= kl(p, q)",
+        "cap_mass(d, r) <= cap_mass(d, 2*r) | r > 0",
+        "x/x == 1",
+    ],
+)
+def test_it_is_proved_with_no_hint(text):
+    assert proof_of(text, seconds=60)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "log(n)**10 <= 10**25*n**(1/100) | n >= 2",  # fails near n = exp(1000)
+        "log(log(x)) < 10 | x > 1",
+        "abs(x - pi) > 0",
+        "x**p >= 0 | p > 1",  # x = -1, p = 3
+        "x**x < 1 | 0 <= x < 1",  # 0**0 = 1
+        "x**2*(y + 1) + y + 1 > 0 | sqrt(x**2*y) >= 0",  # x = 0, y = -2
+        "Piecewise((log(x), x > 1), (x, True)) > 0",
+    ],
+)
+def test_a_failure_that_samples_miss_is_not_proved(text):
+    assert not proof_of(text, seconds=0.5, depth=2)
+
+
+def test_a_proof_shows_its_steps():
+    step = proof_of("x*log(x) - x + 1 >= (x - 1)**2/2 - (x - 1)**3/6 | x > 0", seconds=60).step
+    assert plain(step.shows) == "x*log(x) - x + 1 >= (x - 1)**2/2 - (x - 1)**3/6"
+    assert step.because
+
+
+def test_no_time_is_no_proof():
+    assert not proof_of("cosh(x) <= exp(x**2/2)", seconds=0)
+
+
+@pytest.mark.parametrize(
+    ("assumed", "empty"),
+    [
+        ("x > 0, y > 0, x*y > 1, x + y < 2", True),
+        ("x > 0, y > 0, x*y >= 1, x + y <= 2", False),
+        ("n in Integers, 0 < n < 1", True),
+        ("x > 1, exp(x) < x", True),
+        ("log(x) < 0, x >= 1", True),
+    ],
+)
+def test_empty_domains(assumed, empty):
+    assert unsatisfiable(Context.of([assumed]).domain, seconds=2) == empty
+
+
+def test_only_the_conditions_that_add_something_are_needed():
+    context = Context.of(["0 < delta < 1"])
+    node = context.formula("sqrt(log(1/delta)/n) + log(n + 1)")
+    needed = needed_conditions(context.domain, node, seconds=60)
+    assert plain(needed) == "n != 0 and log(1/delta)/n >= 0"
+
+
+def test_a_model_satisfies_polynomial_assumptions():
+    point = smt.model(Context.of(["x*y == 1, x - y > 1000"]).domain.relations, seconds=60)
+    assert point["x"] * point["y"] == 1 and point["x"] - point["y"] > 1000
+    assert smt.model((Symbol("x") ** 2 < Fraction(0),), seconds=60) is None
