@@ -136,9 +136,8 @@ class Argument:
 
         Each side must have an expectation, as a bounded one does.
         """
-        self.termwise(
-            why, tuple(map_children(x, self._mean) for x in self._relations(pointwise)), using
-        )
+        means = tuple(map_children(link, self._mean) for link in self._relations(pointwise))
+        self.termwise(why, means, using)
 
     def termwise(self, why: str, said: Said | Condition, using: Iterable[Said] = ()) -> None:
         """Show a relation between sums of expectations by the same one at every outcome."""

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from derive.checking.folding import fold
 from derive.checking.result import Result, Step, Verdict
 from derive.checking.witness import confirm_denial, directions
 from derive.derivation.argument import Argument, Cited, Gap, Values
@@ -21,7 +22,7 @@ from derive.syntax.context import Context
 __all__ = ["Argument", "Cited", "Instance", "Proof", "Theorem"]
 
 Proof: TypeAlias = Callable[[Argument], object]
-_LEGIBLE = 25  # a witness lists the quantities whose formulas have at most so many parts
+_LEGIBLE = 10  # a witness lists the quantities whose formulas have at most so many parts
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,7 @@ class Theorem:
                 argument.have("Hence the conclusion.", link)
             argument.refuse_contradiction()
         except Gap as gap:
-            return self._open(f"the proof has a gap. {gap}")
+            return self._open(f"The proof of {self.name} has a gap. {gap}")
         return argument.result(claim)
 
     def refute(self, instance: Instance) -> Result:
@@ -101,7 +102,7 @@ class Theorem:
             argument.refuse_contradiction()
         except Gap as gap:
             return self._open(f"{instance.description}: no counterexample. {gap}")
-        shown = {name: x for name, x in at.items() if len(list(walk(x))) <= _LEGIBLE}
+        shown = {name: fold(x) for name, x in at.items() if len(list(walk(x))) <= _LEGIBLE}
         witness = confirm_denial(denial, argument.results, instance.description, shown, index)
         if not witness:
             return self._open(f"{instance.description}: a step is tested, but not proved")

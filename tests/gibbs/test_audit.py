@@ -68,6 +68,8 @@ FLIPS = {
     "2: 16 for 4": (partial(section_2.theorem, section_2.BOUND.replace("/4", "/16")), "unknown"),
     "2: too high a level": (section_2.last_step("(alpha + I/beta)/3"), "refuted"),
     "3: t**2/3": (partial(section_3.alpha, section_3.ALPHA.replace("/2", "/3")), "refuted"),
+    "3: a smaller cap entropy": (partial(section_3.cap_lemma, "log(h(min(t, 1)))"), "unknown"),
+    "3: a smaller n": (partial(section_3.theorem, "log(2/gamma)/alpha**2"), "unknown"),
     "3: a small L": (partial(section_3.lipschitz, "1/2"), "refuted"),
     "3: a steep loss, alpha": (partial(section_3.alpha, model=STEEP), "refuted"),
     "3: a steep loss, L": (partial(section_3.lipschitz, model=STEEP), "refuted"),

@@ -7,6 +7,7 @@ from flint import ctx
 
 from derive.checking.result import Result
 from derive.derivation.comparison import established
+from derive.derivation.quantity import Derivation, Quantity
 from derive.derivation.theorem import Argument, Instance, Theorem
 from derive.language.claim import Claim, Domain
 from derive.language.formula import Formula, equal, exp, formula, sqrt, symbols
@@ -14,8 +15,9 @@ from derive.language.traversal import free_symbols
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 from theorems.gibbs.model import Model
-from theorems.gibbs.requirement import requirements
+from theorems.gibbs.requirement import LEMMA, requirements
 from theorems.gibbs.symbols import alpha, n
+from theorems.gibbs.theorem import corrected_lemma
 
 # The slope of a chord of the risk, and Pr(sup |R_n - R| >= y).
 slope, tail, y = symbols("slope tail y")
@@ -31,11 +33,14 @@ def of_the_risk(model: Model) -> Domain:
     return without(model.domain, "t", "gamma", "rho", "distance")
 
 
+def of_alpha(model: Model) -> Domain:
+    return without(model.constants.alpha.domain, "gamma", "rho", "distance")
+
+
 def derived_alpha(model: Model) -> Result:
     excess = model.constants.alpha
     assert excess.exact
-    domain = without(excess.domain, "gamma", "rho", "distance")
-    return established(Claim((equal(alpha, excess.exact),), domain), excess.derivation)
+    return established(Claim((equal(alpha, excess.exact),), of_alpha(model)), excess.derivation)
 
 
 def lipschitz_bound(model: Model) -> Formula:
@@ -78,13 +83,26 @@ def derived_condition_3(model: Model) -> Result:
     return established(claim, c1.derivation, c2.derivation, t0.derivation)
 
 
+def provided(sample_size: str, temperature: str, n_sign: str = ">~") -> str:
+    return f"P <= gamma provided that n {n_sign} {sample_size} and beta >~ {temperature}"
+
+
+def with_the_lemma(threshold: Quantity) -> Derivation:
+    """`derive bound` takes the corrected lemma on trust. Here its proof stands in that place."""
+    moves = (
+        replace(move, result=corrected_lemma()) if LEMMA in move.result.rests_on else move
+        for move in threshold.derivation.moves
+    )
+    return Derivation(tuple(moves))
+
+
 def derived_theorem(*models: Model) -> Result:
     """The corrected lemma with each model's constants, as `derive bound` has it."""
-    needs = [requirements(model) for model in models]
-    cases = (
-        f"{model.name}: n >~ {plain(each.n.order_form)} and beta >~ {plain(each.beta.order_form)}"
-        for model, each in zip(models, needs, strict=True)
-    )
-    words = "A draw is within t of the minimisers with probability 1 - gamma, given, for "
-    derivations = (x.derivation for each in needs for x in (each.n, each.beta))
-    return established(words + "; ".join(cases), *derivations)
+    cases, derivations = [], list[Derivation]()
+    for model in models:
+        needs = requirements(model)
+        assert needs.n.order_form and needs.beta.order_form
+        words = provided(plain(needs.n.order_form), plain(needs.beta.order_form))
+        cases.append(f"{model.name}: {words}" if len(models) > 1 else words)
+        derivations += map(with_the_lemma, (needs.n, needs.beta))
+    return established("; ".join(cases), *derivations)

@@ -33,9 +33,9 @@ def theorem(bound: str = BOUND, applies: str = APPLIES) -> Result:
 
 
 def last_step(level: str = LEVEL) -> Claim:
-    """What takes (6.6) to (2.3), when the deviation is cut off at f."""
-    context = Context.of(["alpha > 0", "I > 0", "beta > 0"], [f"f = {level}"])
-    return context.claim("alpha + I/beta - 2*f >= alpha/2 + I/(2*beta)")
+    """What takes (6.6) to (2.3), when the deviation is cut off at `level`, the paper's f."""
+    context = Context.of(["alpha > 0", "I > 0", "beta > 0"])
+    return context.claim(f"alpha + I/beta - 2*({level}) >= alpha/2 + I/(2*beta)")
 
 
 def entries() -> Iterator[Entry]:

@@ -113,7 +113,7 @@ def theorem(
     pairs = (n.exact, context.formula(sample_size)), (beta.exact, context.formula(temperature))
 
     def proof(argument: Argument) -> None:
-        enough = established("The derived n and beta suffice", n.derivation, beta.derivation)
+        enough = established("They suffice", *map(common.with_the_lemma, (n, beta)))
         argument.require("Apply the corrected lemma to the model.", enough)
         bound_a_cap(argument, radius="alpha/(8*L)", x="alpha/(8*sqrt(d))")
         argument.have("The entropy absorbs constants.", "d*log(h(least)) >= 1/2")
@@ -148,12 +148,14 @@ def entries() -> Iterator[Entry]:
         condition_3,
         "edge-case",
         partial(common.derived_condition_3, LOGISTIC),
+        states=f"Condition 3 holds with t0 = {T0}, c1 = {C1} and c2 = {C2}",
         note="t0 is too small. The witness has d far above n, outside the range of Theorem 3.1.",
     )
     yield Entry(
         "theorem-3.1",
         "Theorem 3.1",
         theorem,
+        states=common.provided(SAMPLE_SIZE, TEMPERATURE),
         note="It follows from the corrected lemma and Condition 3, for the uniform prior. "
         "The log d in beta comes from the loose L alone.",
     )

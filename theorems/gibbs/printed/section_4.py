@@ -48,11 +48,11 @@ def _laws(model: Model) -> tuple[Distributed, ...]:
 
 
 def alpha(printed: str = ALPHA, model: Model = TUKEY) -> Result:
-    context = Context.of(["kappa > 0", "sigma_x > 0", "t > 0"], [BUMP]).assume(*_laws(model))
     derived = model.constants.alpha
+    context = Context.of(let=[BUMP]).assume(*common.of_alpha(model).statements)
     assert derived.exact
     claim = context.claim((equal(context.written_formula(printed), derived.exact),))
-    point = {"kappa": USUAL_KAPPA, "sigma_x": 2, "t": 1}
+    point = {"d": 2, "kappa": USUAL_KAPPA, "sigma_x": 2, "t": 1, "v": 0}
     return compared(claim, derived.derivation, points=[point])
 
 
@@ -194,6 +194,7 @@ def entries() -> Iterator[Entry]:
         c1,
         "slip",
         condition_3,
+        states=f"Condition 3 holds with c1 = {C1}, for some constant c",
         note=f"This is the order of log c1, which is how Theorem 4.1 uses it. {every_y}",
     )
     yield Entry(
@@ -202,6 +203,7 @@ def entries() -> Iterator[Entry]:
         c2,
         "slip",
         condition_3,
+        states=f"Condition 3 holds with c2 = {C2}",
         note=f"The loss has the range kappa**2/6, so the rate has kappa**4. {every_y}",
     )
     yield Entry(
@@ -210,6 +212,7 @@ def entries() -> Iterator[Entry]:
         vc_dimension,
         "slip",
         partial(vc_dimension, "5*d"),
+        states=f"The losses shatter m points only if m <= {VC_DIMENSION}",
         note="2d points are shattered. Only the order d is used, and it is right.",
     )
     yield Entry(
@@ -218,6 +221,7 @@ def entries() -> Iterator[Entry]:
         theorem,
         "edge-case",
         partial(common.derived_theorem, TUKEY),
+        states=common.provided(SAMPLE_SIZE, TEMPERATURE),
         note="The powers of kappa are wrong: n needs kappa**4, and beta no factor kappa. "
-        "For fixed kappa and sigma_x the printed orders suffice.",
+        "For fixed kappa and sigma_x the orders in d are right.",
     )

@@ -39,7 +39,7 @@ def alpha(printed: str, model: Model, **point: int) -> Result:
     derived = model.constants.alpha
     assert derived.exact
     link = equal(Context().formula(printed), derived.exact)
-    claim = Claim((link,), common.without(model.domain, "gamma"))
+    claim = Claim((link,), common.of_alpha(model))
     return compared(claim, derived.derivation, points=[{"d": 3, "lambda": 1, "t": 1, **point}])
 
 
@@ -107,6 +107,7 @@ def entries() -> Iterator[Entry]:
         matrix_theorem,
         "substantive",
         partial(common.derived_theorem, *COLUMNS.values()),
+        states=common.provided(MATRIX_SAMPLE_SIZE, MATRIX_TEMPERATURE),
         note="n lacks a factor tau**4, which is d**2 in the Rademacher model. "
         "It fails even up to sign, and with f corrected.",
     )
@@ -132,6 +133,7 @@ def entries() -> Iterator[Entry]:
         tensor_theorem,
         "slip",
         partial(common.derived_theorem, TENSOR),
+        states=common.provided(TENSOR_SAMPLE_SIZE, TENSOR_TEMPERATURE),
         note="For even k it can hold only up to sign. Read so, it still fails at k = 1, "
         "where d log k vanishes.",
     )

@@ -12,6 +12,7 @@ from derive.language.claim import Claim
 from derive.syntax.context import Context
 from theorems.cited.gibbs_measure import RATIO_OF_INTEGRALS
 from theorems.gibbs.finite import FiniteProblem
+from theorems.gibbs.printed.common import provided
 from theorems.gibbs.printed.section_2 import APPLIES, on_a_needle
 from theorems.gibbs.theorem import CONDITIONS, corrected_lemma
 
@@ -32,7 +33,7 @@ def lemma(sample_size: str = SAMPLE_SIZE) -> Result:
 
 
 def second_term(temperature: str = TEMPERATURE_IN_PROOF) -> Claim:
-    given = ["alpha > 0", "I >= 0", "0 < gamma < 1", "0 <= psi <= beta*alpha/4"]
+    given = ["alpha > 0", "I > 0", "0 < gamma < 1", "0 <= psi <= beta*alpha/4"]
     context = Context.of([*given, f"beta >= {temperature}"])
     return context.claim("exp(-beta*alpha/2 - I/2 + psi) <= gamma/2")
 
@@ -75,6 +76,7 @@ def entries() -> Iterator[Entry]:
         lemma,
         "slip",
         corrected_lemma,
+        states=provided(SAMPLE_SIZE, TEMPERATURE, n_sign=">="),
         note="c1 is inverted and a constant factor is lost; the paper uses only the order. "
         "The logarithm is read as log(e/(2 c1 gamma)).",
     )
@@ -92,6 +94,8 @@ def entries() -> Iterator[Entry]:
         remark,
         "slip",
         partial(remark, "lowest >= -1, highest <= 1"),
+        states="If the loss is at most 1, a set of prior mass `target` has the Gibbs measure "
+        "P <= exp(2*beta)*target",
         note="Read literally, with the loss bounded above only. |loss| <= 1 is meant, which the "
         "logistic and PCA losses do not meet; and 'beta <~ d' should be 'beta >~ d'.",
     )

@@ -75,7 +75,7 @@ def f(printed: str, model: Model) -> Result:
     derived, at = model.constants.alpha, _small(model)
     assert derived.exact
     link = equal(signal * Context().formula(printed), derived.exact)
-    claim = Claim((link,), common.without(model.domain, "gamma"))
+    claim = Claim((link,), common.of_alpha(model))
     points = [{**at, "t": Fraction(t)} for t in ("1/2", "3/2", "2")]
     return compared(claim, derived.derivation, enumerated(model), points=points)
 
@@ -103,9 +103,9 @@ def _radius(model: Model) -> Formula:
 
 
 def g(printed: str, model: Model) -> Result:
-    """Lemma 6.1 needs g to bound -log(mass), for the prior mass within alpha/(8 L)."""
-    hypotheses = (*common.without(model.domain, "gamma").statements, "d > 2", "mass > 0")
-    entry = Theorem("Table 1", hypotheses, f"-log(mass) <~ max(1, {printed})", (H,), "C")
+    """Lemma 6.1 needs g to bound `entropy`, which is -log of the prior mass within alpha/(8 L)."""
+    hypotheses = (*common.of_alpha(model).statements, "d > 2")
+    entry = Theorem("Table 1", hypotheses, f"entropy <~ max(1, {printed})", (H,), "C")
     suspects = [_where_kl_vanishes(model)] if _spiked(model).space == SIGNS else []
     return entry.settle(partial(_bound_the_entropy, printed=printed, model=model), suspects)
 
@@ -113,16 +113,19 @@ def g(printed: str, model: Model) -> Result:
 def _bound_the_entropy(proof: Argument, printed: str, model: Model) -> None:
     derived, space = model.constants.prior_mass, _spiked(model).space
     assert derived.exact
-    proof.let(radius=_radius(model))
-    least = substitute(derived.exact, {"r": _radius(model)})
-    at_least = Claim((Symbol("mass") >= least,), common.without(model.domain, "gamma"))
-    proof.apply("The prior mass that the model gives.", established(at_least, derived.derivation))
+    proof.let(radius=_radius(model), g=printed)
+    most = -log(substitute(derived.exact, {"r": _radius(model)}))
+    bound = Claim((Symbol("entropy") <= most,), common.of_alpha(model))
+    proof.apply("The prior mass that the model gives.", established(bound, derived.derivation))
     if space == SPARSE:
-        proof.apply("Count the supports.", SUBSETS, {"k": "tau**2"})
+        proof.let(k="tau**2", size=SPARSE.size)
+        proof.apply("Count the supports.", SUBSETS)
+        counted = Context.of(["d > 2", "k >= 1", "log(size) <= k*log(e*d/k)"])
+        proof.apply("Simplify.", counted.claim("-log(1/size) <= 6*(k*log(d))"))
     elif space != SIGNS:
         bound_a_cap(proof, radius="radius", x="min(t**4*(1 - t**2/4)/16, 1)")
-    proof.have("Take logarithms.", -log(Symbol("mass")) <= -log(least))
-    proof.have("Compare with the entry.", f"-log(mass) <= 6*max(1, {printed})")
+    chained = Context.of(["entropy <= most", "most <= 6*g"]).claim("entropy <= 6*max(1, g)")
+    proof.apply("Compare with the entry.", chained, {"most": most})
 
 
 def _where_kl_vanishes(model: Model) -> Instance:
@@ -130,7 +133,7 @@ def _where_kl_vanishes(model: Model) -> Instance:
         at = {"r": substitute(_radius(model), proof.context.values), "radius": sqrt(d)}
         proof.apply("Little of the prior is near a minimiser.", ISOTROPY, at)
 
-    at = {"lambda": "1", "t": "sqrt(d/2**(1/4))", "C": "log(d)/2"}
+    at = {"lambda": "1", "t": "sqrt(d/2**(1/4))", "C": "log(d)/2", "entropy": "-log(mass)"}
     return Instance("The radius t at which t**8/d**4 is 1/2", at, small_ball, "d", start=100)
 
 
