@@ -156,7 +156,7 @@ class NormalForms(Generators):
     def _constant_power(self, base: Ratio, power: Fraction) -> Ratio | None:
         if base.value is not None and (value := rational(Number(base.value) ** power)) is not None:
             return Ratio(value)
-        length = len(base.top) + len(base.bottom) - 1
+        length = max(1, len(base.top) + len(base.bottom) - 1)
         if abs(power) > (_MONOMIAL_DEGREE if length == 1 and base.value is None else DEGREE):
             return None
         if (
@@ -340,7 +340,7 @@ class NormalForms(Generators):
 
 
 class Unexpanded(NormalForms):
-    """Keeps each logarithm and root whole. Fewer identities show, but there are fewer generators."""
+    """Keeps each logarithm and root whole: fewer identities show, on fewer generators."""
 
     def _log(self, argument: Ratio) -> Ratio:
         if argument.value is not None or self.single(argument):
