@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,8 @@ class Checker:
 
     def file(self, path: Path, context: Context) -> Iterator[Result | CheckedTable]:
         if path.suffix.lower() in MANUSCRIPTS:
+            # A worker starts up while the manuscript is read.
+            self.pool.submit(_warm_up, self.seconds)
             from derive.documents.cache import cached
             from derive.documents.manuscript import check_manuscript
 
@@ -72,6 +75,10 @@ def _claim_file(path: Path, context: Context) -> ClaimFile:
     }
     kinds = "expected a claim file (.toml) or a manuscript (.tex, .md)"
     raise InputError(f"{path}: {advice.get(path.suffix.lower(), kinds)}")
+
+
+def _warm_up() -> None:
+    import_module("derive.checking.checker")
 
 
 def _check_cell(seconds: float, cell: Cell) -> CheckedCell:
