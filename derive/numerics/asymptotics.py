@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, reduce
 
 from flint import acb, arb, ctx, fmpq
 
 from derive.language import laws
+from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import (
     PI,
     Call,
     Formula,
     Piecewise,
+    Ranged,
     Symbol,
     call,
     exp,
@@ -21,7 +24,8 @@ from derive.language.formula import (
     sqrt,
 )
 from derive.language.functions import FUNCTIONS
-from derive.numerics import closed, student
+from derive.language.traversal import substitute
+from derive.numerics import closed, primitives, student
 from derive.numerics.balls import Box, infinite_sign
 from derive.numerics.closed import Closed, Exact
 from derive.numerics.exact import SIGNS
@@ -89,6 +93,9 @@ def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
                 return of(simpler)
             case Call(function, (a,)):
                 return _function(function, of(a))
+            case Ranged("Integral" | "Sum") if not depends(replace(node, low=PI, high=PI), name):
+                if depends(node.low, name) != depends(node.high, name):
+                    return running(node)
             case Piecewise(cases):
                 for case, condition in cases:
                     if all(sign(each.left, each.right) in SIGNS[each.sign] for each in condition):
@@ -100,6 +107,34 @@ def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
         if not values.is_finite:
             raise OutOfReach("a function could not be expanded")
         return value.regime.within(values)
+
+    def running(node: Ranged) -> Expansion:
+        """An integral or a sum of which one limit moves, and nothing else."""
+        is_upper, discrete = depends(node.high, name), node.operator == "Sum"
+        moving, still = (node.high, node.low) if is_upper else (node.low, node.high)
+        term = substitute(node.body, {node.variable: moving - int(discrete and not is_upper)})
+        first = box.where(name, primitives.at_start(value))
+        if discrete:
+            shift = of(moving) - value.regime.term(1, power_of_x(1))
+            steps = not shift.error and shift.terms.keys() <= {CONSTANT}
+            lasts = infinite_sign(still) > 0 if not is_upper else first.truth(still <= moving)
+            if not (steps and lasts and is_integer(first.constant(moving))):
+                raise OutOfReach("a running sum could not be expanded")
+        try:
+            speed = (
+                value.regime.term(1)
+                if discrete
+                else of(derivative(moving, name)) * primitives.differentiate(value)
+            )
+            rate = of(term) * speed
+        except (NotSmooth, Undefined):
+            raise OutOfReach("a running integral or sum could not be expanded") from None
+        f = primitives.primitive(rate if is_upper else -rate, discrete)
+        if side := infinite_sign(still):
+            closes = of(moving).trend > 0 and of(moving).sign() == side
+        else:
+            closes = of(moving - still).trend < 0
+        return f if closes and f.trend < 0 else primitives.through(f, first.ball(node))
 
     def sign(left: Formula, right: Formula) -> int:
         return infinite_sign(left) - infinite_sign(right) or of(left - right).sign()

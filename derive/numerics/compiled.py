@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import repeat
 from typing import Any, TypeAlias
@@ -14,7 +15,7 @@ from derive.language.formula import Call, Formula, Ranged, Symbol
 from derive.language.functions import FUNCTIONS
 from derive.language.laws import BLURRED_STUDENT
 from derive.numerics import student
-from derive.numerics.balls import Box
+from derive.numerics.balls import Box, infinite_sign
 from derive.numerics.closed import enclosure
 from derive.numerics.failures import NoEnclosure, OutOfReach, check_time
 from derive.numerics.identities import is_integer
@@ -127,6 +128,10 @@ class Real(Arithmetic):
         BLURRED_STUDENT: _each(student.density),
     }
 
+    def compile(self, node: Formula) -> Compiled:
+        is_mass = isinstance(node, Call) and node.name == "cap_mass"
+        return self.other(node) if is_mass else super().compile(node)  # not as an integral
+
     def constant(self, value: arb) -> Compiled:
         return lambda at: Balls([value] * len(at[self.names[0]]))
 
@@ -234,8 +239,32 @@ class Analytic(Arithmetic):
                     return lambda at: sum((f({**at, variable: acb(k)}) for k in run), acb(0))
         return lambda at: _NOT_ANALYTIC
 
+    def _unbounded(self, node: Ranged) -> Compiled:
+        """From a moving limit to the real axis, and from there along it."""
+        if infinite_sign(node.low):
+            node = replace(node, body=-node.body, low=node.high, high=node.low)
+        if depends(replace(node, low=node.high), *self.names):
+            return lambda at: _NOT_ANALYTIC
+        name, start = node.variable, self.compile(node.low)
+        f = Analytic(self.box, name).compile(node.body)
+
+        def value(at: Mapping[str, acb]) -> acb:
+            if not (z := start(at)).is_finite():
+                return z
+            foot = acb(z.real.mid())
+            with ctx.workprec(32), suppress(NoEnclosure):
+                rest = self.box.where(name, Interval.of(foot.real)).ball(
+                    replace(node, low=Symbol(name))
+                )
+                return rest + (foot - z) * f({name: z.union(foot)})
+            return _NOT_ANALYTIC
+
+        return value
+
     def _integral(self, node: Ranged) -> Compiled:
         """A rough enclosure, along the straight line between the limits."""
+        if infinite_sign(node.low) or infinite_sign(node.high):
+            return self._unbounded(node)
         name, low, high = node.variable, self.compile(node.low), self.compile(node.high)
         inside, parts = Analytic(self.box, name, *self.names), list(factors(node.body))
         weight = product([part for part in parts if not depends(part, *self.names)])

@@ -11,13 +11,13 @@ from derive.language.formula import Formula
 from derive.language.traversal import free_symbols, walk
 from derive.numerics.asymptotics import expand
 from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.closed import PI, Exact, enclosure, power
+from derive.numerics.closed import PI, Exact, enclosure, logarithm, power
 from derive.numerics.expansions import Expansion, Regime
 from derive.numerics.failures import NoEnclosure, Unknown
 from derive.numerics.identities import HALF
 from derive.numerics.intervals import magnitude, power_of_two
 from derive.numerics.kinks import Piece, cut_at, polynomial_roots, span
-from derive.numerics.monomials import power_of_x
+from derive.numerics.monomials import UNIT, falls_fast, power_of_x
 from derive.numerics.panels import Panels, Singular
 
 
@@ -86,6 +86,7 @@ def _guesses(body: Formula, name: str, box: Box, x: arb) -> Iterator[Exact]:
         for value, back in (
             (x, lambda r: r),
             (x / arb.pi(), lambda r: PI * r),
+            (x.min(arb(20)).exp(), lambda r: logarithm(r or fmpq(1))),
             (x * x, lambda r: power(r, HALF) * (1 if x > 0 else -1)),
         ):
             near = value.mid().fmpq()
@@ -100,45 +101,36 @@ def out_to_infinity(
     near: Callable[[int, int], arb],
 ) -> arb:
     """`near(start, x)` plus the tail from x, with x moved out until that tail is tight."""
-    total, x, length, failures, best = arb(0), start, 3, 0, None
-    failure: Unknown = Unknown("a tail could not be bounded")
-    while x.bit_length() < 40 * ctx.prec and failures < 12:
+    total, regime, failures, best = arb(0), Regime(start, 1), list[Unknown](), None
+    while regime.start.bit_length() < 40 * ctx.prec and len(failures) < 12:
+        x, length = regime.start, regime.length
         try:
-            f, rest = far(Regime(x, length))
+            f, rest = far(regime)
             if not rest.is_finite():
                 raise Unknown("a tail could not be bounded")
             total, start = total + near(start, x), x
         except Singular:
             if best is None or x.bit_length() < ctx.prec // 2:
                 raise
-            break
+            break  # x is too close to the end for this precision
         except Unknown as error:
-            failure, failures = error, failures + 1
-            x, length = x << (2 if failures < 6 else 2 ** (failures - 3)), max(length, 3 + failures)
+            failures.append(error)
+            regime = Regime(x << 2 ** max(1, len(failures) - 4), max(length, 3 + len(failures)))
             continue
-        panels.note(rest)
-        if (
-            best is not None
-            and not (total + rest).rad() < best.rad()
-            and length > 3
-            and rest.rad() < total.rad()
-        ):
-            break
         best = total + rest if best is None else best.intersection(total + rest)
-        if rest.rad() <= max(16 * panels.tolerance, total.rad()):
+        if panels.note(rest).rad() <= max(16 * panels.tolerance, total.rad()):
             break
         missing = magnitude(rest.rad() / panels.tolerance) if panels.tolerance > 0 else ctx.prec
-        lead = f.error[0] if f.error else f.lead
-        if lead is None or lead.power_and_log is None:  # it falls faster than any power
-            x *= 2
+        if falls_fast(f.error[0] if f.error else f.lead or UNIT):
+            regime = Regime(2 * x, max(length, 3))
         elif length < (wanted := _wanted_length(panels.bits, f)):
-            x, length = max(x, 128), wanted
+            regime = Regime(max(x, 128), wanted)
+        elif x.bit_length() > ctx.prec and missing > panels.bits // 2:
+            break
         else:
-            x <<= max(1, min(x.bit_length(), -(-missing // length)))
-            if x.bit_length() > ctx.prec + 64 and missing > panels.bits // 2:
-                break
+            regime = Regime(x << max(1, min(x.bit_length(), -(-missing // length))), length)
     if best is None:
-        raise failure
+        raise failures[-1] if failures else Unknown("a tail could not be bounded")
     return best
 
 

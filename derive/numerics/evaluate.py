@@ -57,7 +57,7 @@ def certified(
     with suppress(OutOfTime), time_limit(seconds):
         while bits <= limits.WORKING_BITS:
             # An enclosure of zero may be all there is to find, so it is not refined for long.
-            patience = 1.0 if _is_settled(best, bits, needed) else seconds
+            patience = 0.4 if _is_settled(best, bits, needed) else seconds
             with ctx.workprec(bits), time_limit(patience):
                 try:
                     found = enclosure()

@@ -13,11 +13,13 @@ from derive.language.formula import (
     Formula,
     Piecewise,
     Ranged,
+    Symbol,
     call,
     equal,
     formula,
+    sqrt,
 )
-from derive.language.traversal import BINDERS, children, map_children, substitute
+from derive.language.traversal import BINDERS, children, free_symbols, map_children, substitute
 from derive.numerics.balls import Box, infinite_sign
 from derive.numerics.closed import Exact, enclosure, power, quotient, sign
 from derive.numerics.exact import SIGNS
@@ -208,6 +210,25 @@ def unkinked(node: Formula, name: str, box: Box) -> Formula:
     return _unkinked_integral(replace(node, body=unkinked(node.body, node.variable, box)), box, {})
 
 
+def _by_roots(kink: Kink, name: str, box: Box) -> Formula | None:
+    """A kink whose switch is quadratic, as linear ones. The two differ at two points at most."""
+    found = coefficients(kink.switch, name, 2)
+    if not found:
+        return None
+    c, b, a = found
+    if free_symbols(a) or not (side := box.bounds(a).sign):
+        return None
+    centre, square = -b / (2 * a), (b / (2 * a)) ** 2 - c / a
+    y, outside = Symbol(name), kink.branch(side)
+    inside = Piecewise(
+        (
+            (kink.branch(-side), (centre - sqrt(square) < y, y < centre + sqrt(square))),
+            (outside, ()),
+        )
+    )
+    return Piecewise(((inside, (square > 0,)), (outside, ())))
+
+
 def _unkinked_integral(node: Ranged, box: Box, known: dict[Formula, int]) -> Formula:
     check_time()
     y, body = node.variable, node.body
@@ -217,6 +238,10 @@ def _unkinked_integral(node: Ranged, box: Box, known: dict[Formula, int]) -> For
             return _unkinked_integral(replace(node, body=body), box, known)
         if line := coefficients(kink.switch, y, 1):
             break
+        if (by_roots := _by_roots(kink, y, box)) is not None:
+            return _unkinked_integral(
+                replace(node, body=_replaced(body, kink.node, by_roots)), box, known
+            )
     else:
         return node
 

@@ -56,6 +56,11 @@ def power_of_x(p: Exact | int) -> Monomial:
     return Monomial(frozenset({(LOG, fmpq(1))})).raised(p)
 
 
+def falls_fast(m: Monomial) -> bool:
+    """Faster than any power of x."""
+    return any(basis > LOG for basis, _ in m.growth) and compare(m, UNIT) < 0
+
+
 def of_basis(basis: Basis) -> Monomial | None:
     if basis == LOG_LOG_LOG:
         return None

@@ -24,7 +24,7 @@ from derive.language.formula import (
     formula,
     log,
 )
-from derive.language.traversal import free_symbols, map_children
+from derive.language.traversal import children, free_symbols, map_children
 from derive.numerics.balls import Box, infinite_sign
 from derive.numerics.failures import Divergent, OutOfReach, Unknown
 from derive.numerics.intervals import INF, ZERO, Interval, above, power_of_two
@@ -63,9 +63,13 @@ def _flattened(node: Ranged) -> tuple[list[Ranged], Formula]:
 
 
 def is_coupled(node: Ranged) -> bool:
+    """Whether the region is unbounded, and not just one limit of the inner operator moves."""
     levels, _ = _flattened(node)
     ends = (end for level in levels for end in (level.low, level.high))
-    return len(levels) > 1 and any(map(infinite_sign, ends))
+    if len(levels) == 1 or not any(map(infinite_sign, ends)):
+        return False
+    moves = [depends(part, node.variable) for part in children(levels[1])]
+    return moves[0] or all(moves[1:])
 
 
 def truncated(node: Ranged, box: Box) -> tuple[Formula, arb]:

@@ -1,18 +1,21 @@
 """Sends each operator to the method that encloses it."""
 
+from dataclasses import replace
 from functools import lru_cache, reduce
 
-from flint import arb, ctx, fmpq
+from flint import ctx, fmpq
 
 from derive.language.derivative import NotSmooth
 from derive.language.formula import (
     INFINITY,
+    Constant,
     Derivative,
     Formula,
     Limit,
     Moment,
     Probability,
     Ranged,
+    Symbol,
     unequal,
 )
 from derive.language.traversal import free_symbols, walk
@@ -29,7 +32,7 @@ from derive.numerics.intervals import Interval
 from derive.numerics.kinks import Piece, pieces
 from derive.numerics.limit import limit
 from derive.numerics.nested import is_coupled, separated, truncated
-from derive.numerics.shapes import plus, summands
+from derive.numerics.shapes import depends, plus, summands
 from derive.numerics.slopes import derivative_at, differentiated, slope
 from derive.numerics.sums import summed
 
@@ -61,6 +64,10 @@ def _operate(node: Formula, box: Box) -> Interval:
     if Derivative in inside:
         node = differentiated(node, box)
     if isinstance(node, Limit):
+        match node := replace(node, body=separated(node.body)):
+            case Limit(Ranged("Integral" | "Sum", high=Symbol(n)) as partial, name, Constant("oo")):
+                if n == name and not depends(whole := replace(partial, high=INFINITY), name):
+                    return box.bounds(whole)
         return enclosure(limit(node, box))
     assert isinstance(node, Ranged)
     if node.operator in ("Sup", "Inf"):
@@ -73,8 +80,7 @@ def _operate(node: Formula, box: Box) -> Interval:
     if Ranged in inside and is_coupled(node):
         bounded, lost = truncated(node, box)
         return box.bounds(bounded) + Interval(-lost, lost)
-    value: arb = integral(node, box) if node.operator == "Integral" else summed(node, box)
-    return Interval.of(value)
+    return Interval.of(integral(node, box) if node.operator == "Integral" else summed(node, box))
 
 
 def exactly(node: Limit | Derivative, scope: Scope) -> Exact:

@@ -6,18 +6,21 @@ from itertools import zip_longest
 
 from derive.language.defined import rational
 from derive.language.formula import (
+    PI,
     Call,
     Constant,
     Formula,
     Number,
     Piecewise,
+    Ranged,
     Symbol,
     call,
     exp,
     formula,
     log,
+    sqrt,
 )
-from derive.language.traversal import free_symbols, walk
+from derive.language.traversal import free_symbols, fresh_name, walk
 
 NOUGHT, UNITY = formula(0), formula(1)
 
@@ -131,6 +134,11 @@ def spelled_out(node: Formula) -> Formula | None:
         case Call("binomial", (n, k)):
             top, left, right = (call("loggamma", x + 1) for x in (n, k, n - k))
             return exp(top - left - right)
+        case Call("cap_mass", (d, t)):  # sqrt(t)**2 is t, but undefined where the mass is
+            angle = Symbol(fresh_name("angle", free_symbols(d)))
+            widest = 2 * call("asin", sqrt(t) ** 2 / 2)
+            area = Ranged("Integral", call("sin", angle) ** (d - 2), angle.name, NOUGHT, widest)
+            return area * call("gamma", d / 2) / (sqrt(PI) * call("gamma", (d - 1) / 2))
         case Call("kl", (p, q)):
             parts = (a * log(a / b) for a, b in ((p, q), (1 - p, 1 - q)) if rational(a) != 0)
             return reduce(plus, parts)

@@ -84,8 +84,9 @@ def _absolute_tail(m: Monomial, start: int, discrete: bool) -> arb:
         if discrete and not p + q.max(ZERO) / x.log() < 0:  # it has to fall
             raise Unknown("the expansion does not hold this early")
         return _integral(p, q, x) + discrete * abs(m.at(x))
-    if compare(m, power_of_x(-2)) < 0:
-        return supremum(times(m, power_of_x(2)), start) / (x - 1)
+    for margin in (fmpq(1), fmpq(3, 4), fmpq(1, 4), fmpq(1, 32)):
+        if compare(m, power_of_x(-1 - margin)) < 0:
+            return supremum(times(m, power_of_x(1 + margin)), start) / (margin * (x - 1) ** margin)
     raise OutOfReach("a tail falls too slowly to be bounded")
 
 
