@@ -1,7 +1,6 @@
 """Limits and eventual signs, by expansions with a bounded remainder. SymPy's `limit` is not used.
 
-An answer also shows that the formula is defined for all large values of the variable, wherever
-its parts that are free of the variable are defined.
+An answer also shows that the formula is defined for all large values of the variable.
 """
 
 from collections.abc import Callable
@@ -13,13 +12,13 @@ from sympy import Expr
 
 from derive.algebra.expansions import ONE, Expansion, Scale, Undecided, X, constant
 from derive.algebra.translate import from_sympy, to_sympy
+from derive.language.defined import side_conditions
 from derive.language.formula import (
     INFINITY,
     PI,
     Call,
     Condition,
     Formula,
-    Number,
     Piecewise,
     Relation,
     Symbol,
@@ -95,22 +94,23 @@ def _asked(
     for length in (1, 3, 5, 8):
         scale = Scale(sign, length)
         try:
-            return question(scale, _Expander(scale, variable).expand(f))
+            return question(scale, _Expander(scale, variable, holds).expand(f))
         except Undecided:
             continue
     return None
 
 
 class _Expander:
-    def __init__(self, scale: Scale, variable: str) -> None:
+    def __init__(self, scale: Scale, variable: str, holds: Oracle) -> None:
         self.scale = scale
+        self.holds = holds
         self.variable = variable
         self.expand = cache(self._expand)
 
     def _expand(self, f: Formula) -> Expansion:
         scale, expand = self.scale, self.expand
-        if self.variable not in (names := free_symbols(f)):
-            if not names and not isinstance(f, Number) and not numerically(abs(f) > -1):
+        if self.variable not in free_symbols(f):
+            if not all(map(self.holds, side_conditions(f))):
                 raise Undecided
             return constant(to_sympy(f))
         match f:

@@ -39,10 +39,10 @@ from derive.language.traversal import (
 )
 
 _REASONS = {
-    "Integral": "integrate",
-    "Sum": "sum",
-    "Limit": "expand, with a bounded remainder",
-    "Derivative": "differentiate",
+    "Integral": "Integrate",
+    "Sum": "Add up the terms",
+    "Limit": "Expand, with a bounded remainder",
+    "Derivative": "Differentiate",
 }
 
 
@@ -64,8 +64,11 @@ def closed_form(node: Formula, scope: Scope) -> Formula | None:
     if value is None or not (is_infinite(value) or own.defined(value)):
         return None
     name = node.operator if isinstance(node, Ranged) else type(node).__name__
-    text = _REASONS.get(name, "by the law of the variable")
-    scope.steps.append(Step(text, equal(node, value := fold(value)), tuple(own.steps)))
+    text = _REASONS.get(name, "By the law of the variable")
+    shown, because = equal(node, value := fold(value)), tuple(own.steps)
+    if because and because[-1].shows == shown:  # a rule that says more exactly why
+        text, because = because[-1].text, because[:-1]
+    scope.steps.append(Step(text, shown, because))
     return value
 
 

@@ -42,6 +42,7 @@ def integral(f: Formula, x: Symbol, low: Formula, high: Formula, scope: Scope) -
         return (value := integral(f, x, high, low, scope)) and -value
     # The limits may come in either order, so nothing may happen between them or at them.
     inside = scope.given((x - low) * (x - high) <= 0)
+    scope.doubts.append(high - low)
     if not inside.smooth(f, x):
         return None
     if value := _by_kernels(f, x, low, high, scope, ordered=False):
@@ -58,7 +59,7 @@ def antiderivatives(f: Formula, x: Symbol, inside: Scope) -> Iterator[Formula]:
             check = inside.aside()
             if check.holds(equal(slope, f), depth=1):
                 shown = equal(Derivative(F, x.name, x), f)
-                inside.steps.append(Step("an antiderivative", shown, tuple(check.steps)))
+                inside.steps.append(Step("An antiderivative", shown, tuple(check.steps)))
                 yield F
 
 
@@ -66,6 +67,10 @@ def in_order(low: Formula, high: Formula, scope: Scope) -> bool:
     if is_infinite(low) or is_infinite(high):
         return low == -INFINITY or high == INFINITY
     return scope.holds(low <= high)
+
+
+def _comparable(a: Formula, b: Formula, scope: Scope) -> bool:
+    return in_order(a, b, scope.aside()) or in_order(b, a, scope.aside())
 
 
 def _in_pieces(
@@ -83,13 +88,16 @@ def _in_pieces(
             left = _in_pieces(f, x, low, point, scope, splits - 1)
             right = left and _in_pieces(f, x, point, high, scope, splits - 1)
             return left and right and left + right
+        scope.doubts.extend(
+            point - end for end in (low, high) if not _comparable(point, end, scope)
+        )
     return None
 
 
 def _split_points(
     f: Formula, x: Symbol, low: Formula, high: Formula, scope: Scope
 ) -> Iterator[Formula]:
-    """The zeros of a kink; and on the whole line, the axis of a parabola or else 0."""
+    """The zeros of a kink; the axis of a parabola on the whole line; the middle if it is 0."""
     y, ends = scope.symbol(x.name), (scope.to_sympy(low), scope.to_sympy(high))
     for kink in kinks(f, x):
         for root in proposals.roots(scope.to_sympy(kink), y):
@@ -101,7 +109,8 @@ def _split_points(
                 axis = from_sympy(sympy.factor(-abc[1] / (2 * abc[2])))
                 if scope.defined(axis):
                     yield axis
-        yield formula(0)
+    if not kinks(f, x) and ends[0] == -ends[1]:
+        yield ZERO
 
 
 def _by_kernels(
@@ -110,6 +119,7 @@ def _by_kernels(
     """The whole integrand as one kernel, or else each of its terms."""
     inside = scope.given(*between(x, low, high, strictly=True)) if ordered else scope
     t, body = inside.symbol(x.name), sympy.expand_log(inside.to_sympy(f))
+    body = body.rewrite([sympy.cosh, sympy.sinh], sympy.exp)
     a, b, y = scope.to_sympy(low), scope.to_sympy(high), sympy.Dummy(positive=True)
     # Each change of variable, with its Jacobian and the range of y, which starts at 0.
     changes: list[tuple[Expr, Expr, Expr]] = []
@@ -118,19 +128,19 @@ def _by_kernels(
     elif ordered and b.is_infinite and not a.is_infinite:
         changes = [(a + y, sympy.S.One, sympy.oo)]
     elif ordered and not a.is_infinite and scope.holds(low < high):
-        changes = [(a + (b - a) * y, b - a, sympy.S.One)]
+        changes = [(start, b - a, sympy.S.One) for start in (a + (b - a) * y, b - (b - a) * y)]
 
     def gaussian(term: Expr) -> Expr | None:
         return kernels.gaussian(term, t, a, b, scope) if term != 0 else term
 
-    attempts = [("a Gaussian integral", gaussian, summands(body, t))]
+    attempts = [("A Gaussian integral", gaussian, summands(body, t))]
     for point, jacobian, end in changes:
         moved = jacobian * sympy.expand_log(body.subs(t, point))
 
         def euler(term: Expr, end: Expr = end) -> Expr | None:
             return kernels.euler(term, y, end, scope)
 
-        text = "a gamma or beta integral"
+        text = "A gamma or beta integral"
         attempts += [(text, euler, [moved]), (text, euler, summands(moved, y))]
     for text, kernel, terms in attempts:
         values = list(takewhile(lambda value: value is not None, map(kernel, terms)))

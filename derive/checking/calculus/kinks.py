@@ -27,6 +27,8 @@ def resolved(f: Formula, x: Symbol, inside: Scope) -> Formula:
     if x.name not in free_symbols(f) or isinstance(f, BINDERS):
         return f
     f = map_children(f, lambda child: resolved(child, x, inside))
+    if not all(map(inside.defined, switches(f))):
+        return f
     match f:
         case Call("abs", (a,)):
             return a if inside.holds(a >= 0) else -a if inside.holds(a <= 0) else f

@@ -4,8 +4,8 @@ from derive.algebra.asymptotics import eventual_sign, limit_at_infinity
 from derive.checking.calculus.scope import Scope, is_infinite
 from derive.language.defined import side_conditions
 from derive.language.derivative import derivative
-from derive.language.formula import INFINITY, Derivative, Formula, Limit, Symbol, equal
-from derive.language.traversal import substitute
+from derive.language.formula import INFINITY, Derivative, Formula, Limit, Ranged, Symbol, equal
+from derive.language.traversal import free_symbols, substitute
 
 
 def limit(node: Limit, scope: Scope) -> Formula | None:
@@ -19,7 +19,7 @@ def limit(node: Limit, scope: Scope) -> Formula | None:
     bodies = [substitute(node.body, {node.variable: path}) for path in paths]
     values = []
     for body in bodies:
-        if value := limit_at_infinity(body, s.name, scope.holds):
+        if value := limit_at_infinity(body, s.name, scope.oracle):
             values.append(value)
         elif len(bodies) == 1 or not _eventually_undefined(body, s, scope):
             return None
@@ -42,6 +42,20 @@ def slope(node: Derivative, scope: Scope) -> Formula | None:
     body = substitute(node.body, {node.variable: x})
     if scope.given(equal(x, node.at)).smooth(body, x):
         return substitute(derivative(body, x.name), {x.name: node.at})
+    if isinstance(body, Ranged) and body.operator == "Integral":
+        return _by_its_limits(body, x, node.at, scope)
     there = substitute(body, {x.name: node.at})
     quotient = Limit((body - there) / (x - node.at), x.name, node.at)
     return limit(quotient, scope) if scope.defined(there) else None
+
+
+def _by_its_limits(node: Ranged, x: Symbol, at: Formula, scope: Scope) -> Formula | None:
+    """The fundamental theorem of calculus, for an integrand that is smooth on the whole range."""
+    t, there = scope.fresh(node.variable, node, x), scope.given(equal(x, at))
+    f, low, high = substitute(node.body, {node.variable: t}), node.low, node.high
+    if x.name in free_symbols(f) or is_infinite(low) or is_infinite(high):
+        return None
+    if not there.smooth(high - low, x) or not there.given((t - low) * (t - high) <= 0).smooth(f, t):
+        return None
+    first, last = (substitute(f, {t.name: end}) * derivative(end, x.name) for end in (low, high))
+    return substitute(last - first, {x.name: at})

@@ -45,11 +45,12 @@ def between(x: Formula, low: Formula, high: Formula, strictly: bool = False) -> 
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """Each relation that is found to hold on `domain` leaves its proof in `steps`."""
+    """A relation that is found to hold on `domain` leaves its proof in `steps`, unless evident."""
 
     domain: Domain
     prover: Prover
     steps: list[Step] = field(default_factory=list)
+    doubts: list[Formula] = field(default_factory=list)  # whose signs would have helped
 
     @staticmethod
     def of(goal: Goal, prover: Prover) -> Scope:
@@ -79,9 +80,15 @@ class Scope:
                 continue
             if not (proof := self.prover.prove(Goal(relation, self._real), depth)):
                 return False
-            if free_symbols(relation) and proof.step not in self.steps:
+            if not self.plainly(relation) and proof.step not in self.steps:
                 self.steps.append(proof.step)
         return True
+
+    def oracle(self, relation: Relation) -> bool:
+        """For an expansion, which asks whether a coefficient is 0 once it has found no sign."""
+        if not (known := self.holds(relation)) and relation.sign == "==":
+            self.doubts.append(relation.left)
+        return known
 
     def plainly(self, relation: Relation) -> bool:
         """Whether the ranges of its parts show it: a quick question, for what is only a help."""

@@ -43,7 +43,7 @@ class _Term:
             self.polynomial *= factor
             self.degree += max(0, sympy.degree(factor, j)) if factor.has(j) else 0
         elif not base.has(j) and (line := coefficients(power, j, 1)):
-            self._read_power(base, *line, last)
+            self._read_power(base, line[0], line[1], last)
         elif not power.is_Integer:
             return False
         elif isinstance(base, sympy.binomial):

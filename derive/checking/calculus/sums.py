@@ -84,7 +84,7 @@ def _by_series(f: Formula, k: Symbol, low: Formula, high: Formula, scope: Scope)
         if None not in values:
             value = from_sympy(sympy.factor_terms(sympy.Add(*values)))
             shown = equal(Ranged("Sum", f, k.name, low, high), value)
-            scope.steps.append(Step("a standard series", shown))
+            scope.steps.append(Step("A standard series", shown))
             return value
     return None
 

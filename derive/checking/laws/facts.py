@@ -13,7 +13,7 @@ from derive.checking.folding import fold
 from derive.checking.laws.problem import Fact, Problem
 from derive.language.formula import Formula
 
-_SIGN = "the expectation of a function of known sign"
+_SIGN = "The expectation of a function of known sign"
 _HIGHEST_POWER = 12
 
 
@@ -22,17 +22,17 @@ def linear_facts(problem: Problem) -> Iterator[Fact]:
     moments = problem.moments
     for f, sign in problem.constraints:
         if moments.knows(f) or _is_linear(f, problem):
-            yield problem.mean_is(f, sign, "the expectation of an assumption")
+            yield problem.mean_is(f, sign, "The expectation of an assumption")
     for f in dict.fromkeys([*moments.named, *moments.written]):
         if f.has(*moments.variables) and f not in moments.variables:
             yield from _sign_of(f, problem)
         if f in moments.events:
-            yield problem.mean_is(1 - f, ">=", "a probability is at most 1")
+            yield problem.mean_is(1 - f, ">=", "A probability is at most 1")
         if isinstance(f, Abs) and moments.knows(f.args[0]):
             yield from (problem.mean_is(f + s * f.args[0], ">=", _SIGN) for s in (1, -1))
     for f, g in permutations((f for f in moments.named if isinstance(f, Abs)), 2):
         if not (apart := sympy.expand(f.args[0] - g.args[0])).has(*moments.variables):
-            yield problem.mean_is(g + Abs(apart) - f, ">=", "the triangle inequality")
+            yield problem.mean_is(g + Abs(apart) - f, ">=", "The triangle inequality")
 
 
 def _is_linear(f: Expr, problem: Problem) -> bool:
@@ -54,8 +54,8 @@ def product_facts(problem: Problem) -> Iterator[Fact]:
     for event, g in list(moments.events.items()):
         if any(f.has(event) for f in moments.named):
             factors += [event, 1 - event]
-            yield problem.mean_is(event * g, ">=", "on the event")
-            yield problem.mean_is((event - 1) * g, ">=", "off the event")
+            yield problem.mean_is(event * g, ">=", "On the event")
+            yield problem.mean_is((event - 1) * g, ">=", "Off the event")
     factors += [f for f in moments.named if f.is_extended_nonnegative]
     for f, g in combinations(dict.fromkeys(factors), 2):
         if not (f.is_extended_nonnegative and g.is_extended_nonnegative) and moments.knows(f * g):
@@ -72,7 +72,7 @@ def covariance_facts(problem: Problem) -> Iterator[Fact]:
 
     for f, g in combinations_with_replacement(basis, 2):
         if f == g:
-            yield Fact(from_sympy(covariance(f, f)) >= 0, "a variance is not negative")
+            yield Fact(from_sympy(covariance(f, f)) >= 0, "A variance is not negative")
         elif moments.knows(f * g):
             bound = from_sympy(covariance(f, f)) * from_sympy(covariance(g, g))
             yield Fact(from_sympy(covariance(f, g)) ** 2 <= bound, "Cauchy-Schwarz")

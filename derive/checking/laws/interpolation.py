@@ -58,13 +58,13 @@ def _nodes(
     mean, ends = moments.mean(x), [end for end in (low, high) if end is not None]
     yield "Jensen's inequality", (mean, mean)
     if len(ends) == 2:
-        yield "the chord across the range", (*ends,)
+        yield "The chord across the range", (*ends,)
     if moments.knows(x**2):
         variance = moments.mean(x**2) - mean**2
         centre = zero if problem.scope(problem.domain).holds(equal(from_sympy(mean), 0)) else mean
         for end in ends:
             for point in dict.fromkeys((zero, centre, centre - variance / (end - centre))):
-                yield "a parabola that touches, and meets an end of the range", (point, point, end)
+                yield "A parabola that touches, and meets an end of the range", (point, point, end)
 
 
 def _usable(

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
+from derive.checking.calculus.bounds import in_logarithms
 from derive.checking.calculus.closed import closed_form, in_closed_form
-from derive.checking.calculus.scope import Scope, is_infinite
+from derive.checking.calculus.scope import Scope, has_operator, is_infinite
+from derive.checking.folding import fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.language.claim import Domain
-from derive.language.formula import Limit
+from derive.language.formula import Limit, equal
 from derive.language.moments import has_moment
 from derive.language.traversal import free_symbols
+from derive.syntax.plain import plain
 
 
 def closed_forms(goal: Goal, prover: Prover) -> Iterator[Reduction]:
@@ -17,7 +21,7 @@ def closed_forms(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     for relation in (goal.relation, goal.relation.mirrored()):
         if isinstance(relation.left, Limit) and is_infinite(relation.right):
             if relation.sign == "==" and closed_form(relation.left, scope) == relation.right:
-                yield Reduction("closed form", "the limit is infinite", (), tuple(scope.steps))
+                yield Reduction("closed form", "The limit is infinite", (), tuple(scope.steps))
             return
     relation, *assumed = (in_closed_form(each, scope) for each in (goal.relation, *goal.hypotheses))
     if scope.steps:
@@ -25,5 +29,19 @@ def closed_forms(goal: Goal, prover: Prover) -> Iterator[Reduction]:
         if not has_moment(relation, *assumed) and not free_symbols(relation) & random:
             real = (each for each in assumed if not free_symbols(each) & random)
             domain = Domain(tuple(real), domain.integers)
-        smaller = Goal(relation, domain)
-        yield Reduction("closed form", "put in the closed forms", (smaller,), tuple(scope.steps))
+        smaller = in_logarithms(Goal(relation, domain))
+        yield Reduction("closed form", "Put in the closed forms", (smaller,), tuple(scope.steps))
+    if has_operator(relation):
+        yield from islice(_by_cases(goal, scope), 1)
+
+
+def _by_cases(goal: Goal, scope: Scope) -> Iterator[Reduction]:
+    """Split on a sign that a closed form depends on."""
+    constants = free_symbols(goal.relation) | goal.domain.symbols
+    constants -= goal.domain.random | goal.domain.law_of.keys()
+    for doubt in map(fold, scope.doubts):
+        if free_symbols(doubt) and free_symbols(doubt) <= constants and scope.defined(doubt):
+            cases = [doubt > 0, doubt < 0, equal(doubt, 0)]
+            if not any(map(scope.aside().holds, cases)):
+                goals = tuple(goal.then(goal.relation, case) for case in cases)
+                yield Reduction("cases", f"By the sign of {plain(doubt)}", goals)

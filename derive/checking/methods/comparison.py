@@ -6,18 +6,25 @@ from dataclasses import replace
 from functools import reduce
 from operator import add
 
-from derive.checking.calculus.bounds import linear_in, outermost
+from derive.checking.calculus.bounds import linear_in, outermost, replaced
 from derive.checking.calculus.integrals import in_order, value_at_end
-from derive.checking.calculus.scope import Scope, between, is_infinite
+from derive.checking.calculus.scope import Scope, between, has_operator, is_infinite
 from derive.checking.calculus.sums import moved_to, offset
 from derive.checking.folding import ZERO, fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import Formula, Ranged, Relation, Sign, Symbol, equal
+from derive.language.formula import Call, Formula, Ranged, Relation, Sign, Symbol, equal
 from derive.language.traversal import free_symbols, substitute
 
 
 def comparison(goal: Goal, prover: Prover) -> Iterator[Reduction]:
+    for size in outermost(goal.relation):
+        if isinstance(size, Call) and size.name == "abs" and has_operator(size):
+            goals = (goal.then(replaced(goal.relation, {size: s * size.args[0]})) for s in (1, -1))
+            yield Reduction(
+                "cases", "With either sign in place of the absolute value", tuple(goals)
+            )
+            return
     parts = [part for part in outermost(goal.relation) if isinstance(part, Ranged)]
     kinds = {part.operator for part in parts}
     if kinds not in ({"Integral"}, {"Sum"}) or goal.relation.sign == "!=":
@@ -49,7 +56,7 @@ def _aligned(
         extra = moved_to(part, low, high, scope)
     else:
         extra = ZERO if offset(part.low, low) == offset(part.high, high) == 0 else None
-    return extra and (substitute(part.body, {part.variable: fold(x + shift)}), extra)
+    return (substitute(part.body, {part.variable: fold(x + shift)}), extra) if extra else None
 
 
 def _termwise(goal: Goal, whole: Ranged, rest: Formula, scope: Scope) -> Iterator[Reduction]:
@@ -57,7 +64,7 @@ def _termwise(goal: Goal, whole: Ranged, rest: Formula, scope: Scope) -> Iterato
     x, low, high, is_sum = Symbol(whole.variable), whole.low, whole.high, whole.operator == "Sum"
     weak: Sign = ">=" if goal.is_inequality else "=="
     sign: Sign = ">" if goal.is_strict else weak
-    text = "compare the terms" if is_sum else "compare the integrands"
+    text = "Compare the terms" if is_sum else "Compare the integrands"
     if is_sum:
         inside = scope.over_integers(x, low, high)
     elif in_order(low, high, scope):

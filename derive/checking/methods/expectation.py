@@ -30,10 +30,10 @@ def _reductions(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     problem.facts += list(facts.linear_facts(problem))
     if free_symbols(problem.relation) & problem.random or not has_moment(goal.relation):
         at_one = Goal(problem.relation, problem.outcomes)
-        yield problem.reduction("almost surely", "at each outcome", at_one)
+        yield problem.reduction("almost surely", "At each outcome", at_one)
         return
     real = Goal(problem.relation, problem.domain)
-    yield problem.reduction("linearity", "by the linearity of expectation", real)
+    yield problem.reduction("linearity", "By the linearity of expectation", real)
     if goal.is_inequality:
         yield from _pointwise(problem)
     yield from _by_facts(problem)
@@ -45,12 +45,12 @@ def _pointwise(problem: Problem) -> Iterator[Reduction]:
     for h in certificates(problem):
         if problem.scope(problem.outcomes).defined(h):
             relation = h > 0 if problem.goal.is_strict else h >= 0
-            text = "take the expectation of an inequality that holds at each outcome"
+            text = "Take the expectation of an inequality that holds at each outcome"
             yield problem.reduction("pointwise", text, Goal(relation, problem.outcomes))
 
 
 def _by_facts(problem: Problem) -> Iterator[Reduction]:
-    real, text = Goal(problem.relation, problem.domain), "from inequalities between the moments"
+    real, text = Goal(problem.relation, problem.domain), "From inequalities between the moments"
     hoelder = list(facts.hoelder_facts(problem))
     for fact in dict.fromkeys(chain(*hoelder)):
         yield problem.reduction("Hölder", text, real, fact)
@@ -85,7 +85,7 @@ def _by_interpolation(problem: Problem) -> Iterator[Reduction]:
             goals = (
                 (_constant(problem), _on_unit_range(smaller, x, problem)) if spread else (smaller,)
             )
-            text = "bound a function by a polynomial"
+            text = "Bound a function by a polynomial"
             yield replace(
                 problem.reduction("interpolation", text, real, *spread, fact), goals=goals
             )
@@ -112,7 +112,7 @@ def _spread(x: sympy.Symbol, problem: Problem) -> list[Fact]:
     gaps = [x - low] if low is not None else []
     gaps += [high - x] if high is not None else []
     gaps += [(x - moments.mean(x)) ** 2] if moments.knows(x**2) else []
-    return [problem.mean_is(gap, ">", "unless the variable is constant") for gap in gaps]
+    return [problem.mean_is(gap, ">", "Unless the variable is constant") for gap in gaps]
 
 
 def _constant(problem: Problem) -> Goal:

@@ -13,7 +13,7 @@ from derive.checking.folding import fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import Formula, Limit, Ranged, Symbol
+from derive.language.formula import Call, Formula, Limit, Ranged, Symbol, equal
 from derive.language.traversal import substitute
 
 
@@ -28,31 +28,46 @@ def extrema(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     wanted = directions(goal, part, scope)
     if wanted == (is_sup,) and not goal.is_strict:
         everywhere = goal.then(replaced(goal.relation, {part: f}), *in_range)
-        yield Reduction("extremum", f"at every {x.name} of the range", (everywhere,))
+        yield Reduction("extremum", f"At every {x.name} of the range", (everywhere,))
         return
-    for value, steps in _values(f, x, part, scope):
+    for point, value, steps in _values(f, x, part, scope):
         reached = Step(
-            "a value that is taken or approached", part >= value if is_sup else part <= value, steps
+            "A value that is taken or approached", part >= value if is_sup else part <= value, steps
         )
         if wanted == (not is_sup,):
             smaller = bounded(goal, part, value, not is_sup, scope)
-            yield Reduction("extremum", "bound the extremum by one value", (smaller,), (reached,))
+            yield Reduction("extremum", "Bound the extremum by one value", (smaller,), (reached,))
         else:
-            best = goal.then(f <= value if is_sup else f >= value, *in_range)
-            goals = rewritten(goal, {part: value}), best
-            yield Reduction("extremum", "the extremum is this value", goals, (reached,))
+            for best in _ways_to_be_best(f, x, point, value, is_sup, scope.given(*in_range)):
+                goals = rewritten(goal, {part: value}), *best
+                yield Reduction("extremum", "The extremum is this value", goals, (reached,))
+
+
+def _ways_to_be_best(
+    f: Formula, x: Symbol, point: Formula, value: Formula, is_sup: bool, inside: Scope
+) -> Iterator[list[Goal]]:
+    """A concave function is greatest where it is level. Failing that, compare it at every point."""
+    side = 1 if is_sup else -1
+    if not is_infinite(point) and inside.smooth(f, x):
+        slope = derivative(f, x.name)
+        level = equal(substitute(slope, {x.name: point}), 0)
+        yield [Goal(each, inside.domain) for each in (level, side * derivative(slope, x.name) <= 0)]
+    yield [Goal(f <= value if is_sup else f >= value, inside.domain)]
 
 
 def _values(
     f: Formula, x: Symbol, part: Ranged, scope: Scope
-) -> Iterator[tuple[Formula, tuple[Step, ...]]]:
-    """Values of `f` at its critical points, kinks and ends, or its limits at the ends."""
+) -> Iterator[tuple[Formula, Formula, tuple[Step, ...]]]:
+    """The critical points, kinks and ends, each with the value or the limit of `f` there."""
     if has_operator(f):  # it could not be shown to be defined at a point
         return
     inside = scope.given(*between(x, part.low, part.high))
     switches = kinks(f, x)
-    with suppress(NotSmooth):
-        switches.append(derivative(f, x.name))
+    sizes = [each for each in outermost(f) if isinstance(each, Call) and each.name == "abs"]
+    for sign in (1, -1) if sizes else (1,):
+        with suppress(NotSmooth):
+            branch = replaced(f, {each: sign * each.args[0] for each in sizes})
+            switches.append(derivative(branch, x.name))
     y = inside.symbol(x.name)
     roots = (root for each in switches for root in proposals.roots(inside.to_sympy(each), y))
     for point in chain(roots, (part.low, part.high)):
@@ -60,11 +75,11 @@ def _values(
         if is_infinite(point) or not (own.defined(point) and own.defined(value)):
             continue
         if own.holds(*between(point, part.low, part.high), depth=1):
-            yield fold(value), tuple(own.steps)
+            yield point, fold(value), tuple(own.steps)
     if is_infinite(part.low) or is_infinite(part.high) or scope.holds(part.low < part.high):
         for end in (part.low, part.high):
             own = scope.aside()
             if is_infinite(end) or not own.defined(substitute(f, {x.name: end})):
                 limit = closed_form(Limit(f, x.name, end, "+" if end == part.low else "-"), own)
                 if limit and not is_infinite(limit):
-                    yield limit, tuple(own.steps)
+                    yield end, limit, tuple(own.steps)

@@ -58,10 +58,10 @@ def _binomial_theorem(goal: Goal, scope: Scope) -> Iterator[Reduction]:
         for z in (ONE, d / n, d / (n - d)):
             if scope.defined(z) and scope.holds(z > 0, z <= 1):
                 for bound in (2**n,) if z == ONE else (exp(n * z) / z**d, (1 + z) ** n / z**d):
-                    shown = Step("the binomial theorem", part <= bound)
+                    shown = Step("The binomial theorem", part <= bound)
                     smaller = bounded(goal, part, bound, True, scope)
                     yield Reduction(
-                        "binomial theorem", "bound the coefficients", (smaller,), (shown,)
+                        "binomial theorem", "Bound the coefficients", (smaller,), (shown,)
                     )
 
 
@@ -119,7 +119,9 @@ def _stirling(goal: Goal, parts: list[Call], scope: Scope) -> Iterator[Reduction
                 )
                 return whole and first and second and exp(whole - first - second)
         if scope.holds(z > 0):
-            return log(z) - 1 / (2 * z) - remainder(1 / (12 * z**2), 1 / (120 * z**4))
+            rest = remainder(1 / (12 * z**2), 1 / (120 * z**4))
+            facts.append(rest < 1 / (2 * z))
+            return log(z) - 1 / (2 * z) - rest
         return None
 
     if values := {part: value for part in parts if (value := expanded(part))}:

@@ -95,12 +95,13 @@ def _upwards(goal: Goal, n: Symbol, first: Formula, scope: Scope) -> Iterator[Re
         return
     names = {part: step.fresh(f"s{i}", goal.relation) for i, part in enumerate(sums)}
 
+    gains = {names[part].name: names[part] + gain for part, gain in sums.items()}
+
     def now(node: Node) -> Node:
         return replaced(node, names)
 
     def following(node: Node) -> Node:
-        later = substitute(now(node), {n.name: n + 1})
-        return substitute(later, {names[part].name: names[part] + sums[part] for part in sums})
+        return substitute(substitute(now(node), {n.name: n + 1}), gains)
 
     sign: Sign = ">=" if goal.is_inequality else "=="
     for kind, gap in _gaps(goal, scope):
@@ -108,12 +109,12 @@ def _upwards(goal: Goal, n: Symbol, first: Formula, scope: Scope) -> Iterator[Re
         if (start := _start(grows, n, first)) is not None:
             growth = _growth(now(gap), following(gap), step)
             later = _over_reals(Goal(Relation(growth, sign, ZERO), step.given(n >= start).domain))
-            text = f"induction on {n.name}, by the {kind} of the sides"
+            text = f"Induction on {n.name}, by the {kind} of the sides"
             yield Reduction("induction", text, (*_base(goal, scope, n, first, start), later))
     if sums:
         later = Goal(following(goal.relation), step.given(now(goal.relation)).domain)
         yield Reduction(
-            "induction", f"induction on {n.name}", (*_base(goal, scope, n, first, first), later)
+            "induction", f"Induction on {n.name}", (*_base(goal, scope, n, first, first), later)
         )
 
 
@@ -166,8 +167,8 @@ def _from_the_limit(goal: Goal, n: Symbol, first: Formula, scope: Scope) -> Iter
             continue
         own = scope.aside()
         if (end := limit_at_infinity(gap, n.name, own.holds)) and not is_infinite(end):
-            tends = Step("expand", equal(Limit(gap, n.name, INFINITY), end), tuple(own.steps))
+            tends = Step("Expand", equal(Limit(gap, n.name, INFINITY), end), tuple(own.steps))
             fall = Relation(_growth(falls.right, gap, scope), falls.sign, ZERO)
             goals = Goal(end >= 0, scope.domain), _over_reals(Goal(fall, scope.domain))
-            text = f"the {kind} of the sides falls with {n.name} to its limit"
+            text = f"The {kind} of the sides falls with {n.name} to its limit"
             yield Reduction("induction", text, goals, (tends,))
