@@ -99,7 +99,9 @@ def test_a_closed_form_is_sufficient_at_other_values_too(states):
         at = {"eps": Fraction(eps), "delta": Fraction(delta), "d": Fraction(d)}
         for form in (size.exact, *size.alternatives):
             n = max(3, Fraction(evaluate(substitute(form, at)).value) * Fraction("1.000001"))
-            assert holds(claim.links[0], {**at, "n": n}) and holds(claim.links[0], {**at, "n": 9 * n})
+            assert holds(claim.links[0], {**at, "n": n}) and holds(
+                claim.links[0], {**at, "n": 9 * n}
+            )
 
 
 @pytest.mark.parametrize(

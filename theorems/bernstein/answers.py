@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from theorems.bernstein.comparison import Comparison, Row
 
 _NAMES = {"6a": "6 (19)", "6": "6 (22)"}
+_FAILURES = {False: "does not apply", None: "could not be checked"}
 _OTHERS = (
     "Theorem 3 turns c_B and M into a radius. Theorems 1, 2 and 8 are about classes of losses."
 )
@@ -46,7 +47,7 @@ def _row_json(row: Row) -> Json:
     return {
         "theorem": row.theorem,
         "applied_to": row.applied_to,
-        "applies": not row.reason,
+        "applies": row.applies,
         "reason": row.reason,
         "constants": {name: quantity_json(Quantity(number=x)) for name, x in row.constants.items()},
         "radius": quantity_json(row.radius) if row.radius else {},
@@ -65,7 +66,7 @@ def comparison_text(comparison: Comparison) -> str:
         header = ("theorem", "on", "c_B", "M", "radius" if best else "", "from")
         lines += [columns_text([header, *map(_cells, usable)]), ""]
     lines += [
-        f"Theorem {_name(row)} on {row.applied_to} does not apply: {row.reason}."
+        f"Theorem {_name(row)} on {row.applied_to} {_FAILURES[row.applies]}: {row.reason}."
         for row in comparison.rows
         if row.reason
     ]
@@ -98,7 +99,7 @@ def certificate_json(certificate: Certificate) -> Json:
     }
 
 
-def certificate_text(certificate: Certificate, confidence: str) -> str:
+def certificate_text(certificate: Certificate) -> str:
     slides = certificate.slides
     table = [
         ("lower bound", f"{certificate.lower_bound.value}"),
@@ -107,7 +108,7 @@ def certificate_text(certificate: Certificate, confidence: str) -> str:
     ]
     return "\n".join(
         [
-            f"{certificate.n} losses with mean {certificate.mean}. With confidence {confidence}:",
+            f"{certificate.n} losses with mean {certificate.mean}. Confidence {certificate.confidence}:",
             columns_text(table),
             "",
             *(

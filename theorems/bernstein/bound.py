@@ -8,11 +8,13 @@ from fractions import Fraction
 
 from derive.checking.result import Result
 from derive.derivation.quantity import Quantity
-from derive.errors import unknown
-from derive.language.formula import Formula
+from derive.errors import InputError, unknown
+from derive.language.formula import Formula, Relation
 from derive.language.traversal import free_symbols
+from derive.numerics.compare import holds
 from derive.numerics.evaluate import evaluate
 from derive.syntax.context import Context
+from derive.syntax.plain import plain
 
 BERNSTEIN_RADIUS = "sqrt(2*c_B*x/n) + M*x/n"
 MEAN = r"L_n(f) - \mu(f)"
@@ -34,8 +36,12 @@ class Bound:
     @property
     def context(self) -> Context:
         own = Context.of(("n > 0", "x > 0", "r > 0", *self.assume), self.constants)
-        given = self.given
-        return own.let(*given.definitions.values()).assume(*given.statements).fix(*given.fixed)
+        context = own.let(*self.given.definitions.values())
+        for needed in own.statements:
+            assert isinstance(needed, Relation)
+            if not free_symbols(there := context.expand(needed)) and not holds(there):
+                raise InputError(f"Theorem {self.name} needs {plain(needed)}")
+        return context.assume(*self.given.statements).fix(*self.given.fixed)
 
     @property
     def formula(self) -> Formula:
@@ -54,11 +60,9 @@ class Bound:
         return replace(self, given=self.given.let(*definitions))
 
     def radius(self, digits: int = 15) -> Quantity:
-        from derive.checking.checker import decide
         from derive.derivation.order import order_of
 
         formula, domain = self.formula, self.context.domain
-        decide(self.context.claim("r >= r"), 1, repair=False)  # refuses values out of range
         if not free_symbols(formula):
             return Quantity("r", exact=formula, number=evaluate(formula, digits=digits))
         return replace(order_of(formula, domain), name="r", exact=formula)

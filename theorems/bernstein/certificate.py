@@ -31,14 +31,20 @@ READINGS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Certificate:
     n: int
+    confidence: Value
     mean: Value
     lower_bound: Quantity  # the larger of Chernoff's and Bentkus's
     chernoff: Quantity
     slides: Quantity | None  # by Theorem 8, if the sample is large enough for it
     rests_on: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        from theorems.bernstein.answers import certificate_text  # which imports this file
+
+        return certificate_text(self)
 
 
 def certify(
@@ -82,7 +88,8 @@ def certify(
         "for one model: it was not trained or chosen on this sample",
     )
     rests_on = (*assumed, *(each.label for each in dict.fromkeys((CHERNOFF, *sources))))
-    return Certificate(n, rational_value(total / n, digits), sharpest, chernoff, slides, rests_on)
+    level, mean = rational_value(confidence, 40), rational_value(total / n, digits)
+    return Certificate(n, level, mean, sharpest, chernoff, slides, rests_on)
 
 
 def check_settings(low: Fraction, high: Fraction, confidence: Fraction) -> None:

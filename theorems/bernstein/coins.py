@@ -21,7 +21,10 @@ class Coin:
     along: str = ""  # the index, if this is a family
 
     def instance(self, words: str, *checks: str, **quantities: str) -> Instance:
-        """`checks` show that `quantities` are what the theorem takes them for."""
+        """`checks` show that `quantities` are what the theorem takes them for.
+
+        With several blocks, one of them is the `rate`, x per block.
+        """
         heads, tosses, blocks = self.heads, self.tosses, self.blocks
         block = f"Sum(binomial({tosses}, k)*p**k*(1 - p)**({tosses} - k), (k, {heads}, {tosses}))"
         repeated = blocks != "1"
@@ -31,8 +34,8 @@ class Coin:
             for check in checks:
                 argument.have("The quantities are those of this loss.", check)
             if repeated:
-                powers = fact("y**m > exp(-z)", "m > 0", "log(y) > -z/m")
-                at = {"y": block, "m": blocks, "z": "x"}
+                powers = fact("y**m > exp(-x)", "m > 0", "y > exp(-rate)", "x == rate*m")
+                at = {"y": block, "m": blocks}
                 argument.apply("The blocks are independent.", powers, at)
 
         return Instance(

@@ -75,8 +75,7 @@ def certify(
     certificate.check_settings(low, high, level)
     n, total = losses.count_and_total(file, column, low, high)
     found = certificate.certify(n, total, low, high, level, digits)
-    text = answers.certificate_text(found, confidence)
-    options.answer(as_json, answers.certificate_json(found), text)
+    options.answer(as_json, answers.certificate_json(found), answers.certificate_text(found))
 
 
 def _audit() -> Iterable[Entry]:

@@ -194,7 +194,15 @@ def _rare_loss() -> Instance:
 def _small_loss() -> Instance:
     """It refutes every constant K, with or without the factor 1 + delta."""
     coin = Coin("1/2", 65, 100, scale="1/100", blocks="(300*j)**2", along="j")
-    values = {"K": "j", "a": "0", "b": "scale", "vc": "1", "delta": "64", "x": "7*n/100"}
+    values = {
+        "K": "j",
+        "a": "0",
+        "b": "scale",
+        "vc": "1",
+        "delta": "64",
+        "rate": "7",
+        "x": "rate*n/100",
+    }
     return coin.instance("The losses B/100 and 1/100", **values)
 
 

@@ -96,9 +96,11 @@ def _large_variance(argument: Argument) -> None:
 
 def _small_variance(argument: Argument) -> None:
     argument.let("lam = 3*q/2", "rest = exp(X**2) - 1 - X**2")
-    cubic = fact("exp(y) <= 1 + y + y**2/2 + abs(y)**3*exp(z)/4", "y**2/10 <= z")
+    cubic = "exp(y) <= 1 + y + y**2/2 + abs(y)**3*exp({})/4"
+    argument.apply("Bound Taylor's remainder.", fact(cubic.format("y**2/10")), {"y": "lam*X"})
     argument.have("lam is small.", "(lam*X)**2/10 <= X**2/6", using=_SCALES[:2])
-    argument.apply("Bound Taylor's remainder.", cubic, {"y": "lam*X", "z": "X**2/6"})
+    weaker = fact(cubic.format("z"), cubic.format("w"), "w <= z")
+    argument.apply("Weaken it.", weaker, {"y": "lam*X", "w": "(lam*X)**2/10", "z": "X**2/6"})
     series = fact("y**2*exp(y/6)**2/2 <= exp(y) - 1 - y", "y >= 0")
     argument.apply("Compare two series.", series, {"y": "X**2"})
     means = fact(

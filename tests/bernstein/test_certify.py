@@ -1,0 +1,108 @@
+from fractions import Fraction
+from math import comb
+
+import mpmath
+import pytest
+
+from theorems.bernstein import certify
+
+
+def lower_bound(n, total, confidence="0.95"):
+    found = certify(n, total, 0, 1, confidence).lower_bound.number
+    return Fraction(found.value) - Fraction(found.radius)
+
+
+def worst_error_probability(bounds):
+    """For 0-1 losses. It is largest when the risk is just below one of the possible bounds."""
+    n = len(bounds) - 1
+    return max(
+        sum(comb(n, k) * p**k * (1 - p) ** (n - k) for k in range(n + 1) if bounds[k] >= p)
+        for p in bounds
+        if p > 0
+    )
+
+
+@pytest.mark.parametrize(
+    ("n", "confidence"), [(1, "0.95"), (10, "0.95"), (60, "0.9"), (60, "0.999")]
+)
+def test_the_confidence_is_kept_by_exact_binomial_sums(n, confidence):
+    bounds = [lower_bound(n, k, confidence) for k in range(n + 1)]
+    allowed = 1 - Fraction(confidence)
+    assert worst_error_probability(bounds) <= allowed
+    assert worst_error_probability([q * Fraction(101, 100) for q in bounds]) > allowed
+
+
+def test_each_bound_against_mpmath():
+    found, x = certify(1000, 300, 0, 1), mpmath.log(20)
+    chernoff = mpmath.findroot(
+        lambda q: 300 * mpmath.log(0.3 / q) + 700 * mpmath.log(0.7 / (1 - q)) - x, 0.26
+    )
+    bentkus = mpmath.findroot(
+        lambda q: mpmath.log(mpmath.betainc(300, 701, 0, q, regularized=True)) + 1 + x, 0.27
+    )
+    slides = 0.3 - (x / 2000) ** 0.5 - (2**0.5 / (3 * mpmath.log(2))) ** 0.5 * (x / 1000) ** 0.75
+    values = [float(each.number) for each in (found.slides, found.chernoff, found.lower_bound)]
+    assert values == pytest.approx([slides, chernoff, bentkus], rel=1e-12)
+    assert values == sorted(values)
+
+
+def test_the_bound_follows_the_range():
+    unit, moved = certify(50, "12.5", 0, 1), certify(50, "-25", -1, 1)
+    assert float(moved.lower_bound.number) == pytest.approx(2 * float(unit.lower_bound.number) - 1)
+    assert certify(50, 100, 2, 3).lower_bound.value == "2"
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("0.25\n0.5\n0.75\n0.1\n", ()),
+        ("\ufeffloss\r\n0.25\r\n5e-1\r\n75%\r\n0.1\r\n\r\n", ()),
+        ("id;Loss\n1;0,25\n2;0,5\n3;0,75\n4;0,1\n", ("--column", "loss")),
+        ('name\tloss\n"a, b"\t0.25\nc\t0.5\nd\t0.75\ne\t0.1\n', ("--column", "loss")),
+        ("7,0.25\n8,0.5\n9,0.75\n10,0.1\n", ("--column", "2")),
+    ],
+)
+def test_files_as_spreadsheets_save_them(cli, write, content, options):
+    answer = cli("certify", write("losses.csv", content), "--range", 0, 1, "--json", *options).json
+    assert (answer["n"], answer["mean"]["value"]) == (4, "0.4")
+    assert 0 < float(answer["lower_bound"]["value"]) < 0.4
+
+
+def test_cells_are_added_exactly(cli, write):
+    path = write("losses.csv", "1e20\n0.1\n-1e20\n0.2\n")
+    assert (
+        cli("certify", path, "--range", "-1e20", "1e20", "--json").json["mean"]["value"] == "0.075"
+    )
+
+
+def test_both_readings_are_stated(cli, write):
+    out = " ".join(cli("certify", write("l.csv", "0.3\n" * 20), "--range", 0, 1).out.split())
+    assert "least empirical risk of the whole class" in out and "was not trained" in out
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("loss\n0.5\n1.5\n", (), "row 3, column 'loss': 1.5 is outside the range"),
+        ("loss\n0.5\n1.00000000000000000000000000000000000000000000000001\n", (), "outside"),
+        ("loss\n0.5\n\n0.5\n", (), "row 3, column 'loss': the value is missing"),
+        (
+            "id,loss\n1,0.5\n2,\n",
+            ("--column", "loss"),
+            "row 3, column 'loss': the value is missing",
+        ),
+        ("loss\n0.5\nNaN\n", (), "row 3, column 'loss': 'NaN' is not a number"),
+        ("loss\n0.5\ninf\n", (), "row 3"),
+        ("loss\n0.5\n1e-999999999\n", (), "row 3"),
+        ("a,b\n0.1,0.2\n", (), "2 columns (a, b)"),
+        ("loss,loss\n0.1,0.2\n", ("--column", "loss"), "'loss' is ambiguous"),
+        ("id,loss\n1,0.2\n", ("--column", "los"), "did you mean 'loss'"),
+        ("loss\n", (), "no losses"),
+        ("0.5\n", ("--confidence", "95"), "between 0 and 1"),
+        ("0.5\n", ("--range", "1", "0"), "from low to high"),
+        ("0.5\n", ("--range", "0", "b"), "--range"),
+    ],
+)
+def test_errors_name_their_place(cli, write, content, options, message):
+    run = cli("certify", write("losses.csv", content), "--range", 0, 1, *options)
+    assert run.status == 2 and message in run.err
