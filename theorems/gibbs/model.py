@@ -9,7 +9,7 @@ from typing import Any
 
 from derive.checking.prover import unsatisfiable
 from derive.errors import InputError, unknown
-from derive.language.claim import Domain, Statement
+from derive.language.claim import Domain, Membership, Statement
 from derive.language.definitions import Definition
 from derive.language.formula import Formula, Relation
 from derive.language.traversal import free_symbols, substitute
@@ -90,10 +90,15 @@ class Model:
         return {name: x for name, x in self._settings.items() if name not in self.numbers}
 
     @cached_property
+    def shaping(self) -> frozenset[str]:
+        """The parameters that are set and that go in first, such as those of the loss."""
+        left = free_symbols(*self.problem.at(self._settings).formulas)
+        return frozenset((free_symbols(*self.problem.formulas) - left) & self._settings.keys())
+
+    @cached_property
     def general(self) -> Constants:
         """The constants before `numbers` go in, with the user's overrides."""
-        shaping = free_symbols(*self.problem.formulas) & self._settings.keys()
-        domain = without_facts(self._range.substitute({x: self.values[x] for x in shaping}))
+        domain = without_facts(self._range.substitute({x: self.values[x] for x in self.shaping}))
         constants = self.problem.at(self._settings).constants(domain)
         changes: dict[str, Any] = {
             name: specialised(each, self.formulas) for name, each in constants.by_name.items()
@@ -129,6 +134,7 @@ class Model:
 
     def _refuse_bad_values(self) -> None:
         own = Domain().assuming(*self.problem.at(self._settings).assumptions, *CHOICES.values())
+        own = own.assuming(Membership(n.name, "Integers"))
         for statement in own.assuming(*self._range.statements).statements:
             said = Domain().assuming(statement)
             for relation in said.substitute(self.values).relations:

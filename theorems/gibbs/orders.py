@@ -11,9 +11,9 @@ from derive.derivation.order import order_of
 from derive.derivation.quantity import Move
 from derive.errors import NoAnswer
 from derive.language.claim import Claim, Domain
-from derive.language.formula import Call, Formula, Relation, Symbol, formula, log
+from derive.language.formula import Call, Formula, Relation, Symbol, call, equal, formula, log
 from derive.language.traversal import children, free_symbols, walk
-from theorems.gibbs.moves import about
+from theorems.gibbs.moves import about, step
 from theorems.gibbs.tidy import replaced, stand_ins
 
 LONG = 7  # parts of a formula
@@ -26,12 +26,32 @@ def shortened(numerator: Formula, domain: Domain) -> Order:
     # Equations, such as that tau**2 is whole, slow the search and shorten nothing.
     domain = replace(domain, relations=tuple(x for x in domain.relations if x.sign != "=="))
     try:
-        return _by_parts(numerator, domain)
+        order, moves = _by_parts(numerator, domain)
     except NoAnswer:
         try:
-            return _order(numerator, domain)
+            order, moves = _order(numerator, domain)
         except NoAnswer:
             return numerator, ()
+    order, factoring = _factored(order, domain)
+    return order, moves + factoring
+
+
+def _factored(order: Formula, domain: Domain) -> Order:
+    """max(a*x, a*y) as a*max(x, y)."""
+    if not isinstance(order, Call) or order.name != "max":
+        return order, ()
+    first, *others = powers = list(map(factors, order.args))
+    common = {x: p for x, p in first.items() if all(each.get(x) == p for each in others)}
+    a = product_of(common)
+    if not common or not prove(a >= 0, about(domain, a), 0.5, 1):
+        return order, ()
+    rests = [product_of({x: p for x, p in each.items() if x not in common}) for each in powers]
+    scale, letters = Symbol("a"), stand_ins("x", rests).values()
+    rule = equal(call("max", *(scale * x for x in letters)), scale * call("max", *letters))
+    move = step("take out the common factor", Domain((scale >= 0,)), rule)
+    factored = a * call("max", *rests)
+    shown = Claim((equal(order, factored),), about(domain, order))
+    return factored, (Move(move.action, replace(move.result, claim=shown)),)
 
 
 def _by_parts(numerator: Formula, domain: Domain) -> Order:
@@ -57,20 +77,29 @@ def _by_parts(numerator: Formula, domain: Domain) -> Order:
 
 @cache
 def _of_logarithm(node: Formula, domain: Domain) -> Order:
-    """In log(1 + c*X), a letter does for a monomial X of many names, or with one as an exponent."""
+    """One letter can stand for a monomial X of several names, in log(1 + c*X) or log(c*X**p)."""
     parts = terms(children(node)[0])
     constant = parts.pop(formula(1), 0)
-    if constant == 1 and len(parts) == 1:
-        ((term, coefficient),) = parts.items()
-        powers = factors(term)
-        moving = {x: p for x, p in powers.items() if free_symbols(x) - domain.fixed}
+    if constant not in (0, 1) or len(parts) != 1:
+        return _order(node, domain)
+    ((term, coefficient),) = parts.items()
+    powers = factors(term)
+    moving = {x: p for x, p in powers.items() if free_symbols(x) - domain.fixed}
+    scale = coefficient * product_of({x: p for x, p in powers.items() if x not in moving})
+    names = len(free_symbols(*moving) - domain.fixed)
+    if constant and (names > 2 or any(map(_has_named_power, moving))):
         X = product_of(moving)
-        is_hard = len(free_symbols(X) - domain.fixed) > 2 or any(map(_has_named_power, moving))
-        if is_hard and prove(X > 0, about(domain, X), 1.0):
-            held = product_of({x: p for x, p in powers.items() if x not in moving})
-            letters = stand_ins("ratio", [X])
-            same = log(1 + coefficient * held * X)
-            return _order(same, domain.assuming(letters[X] > 0), letters)
+        same, ranges = log(1 + scale * X), [X > 0]
+    elif not constant and names > 1:
+        power = min(map(abs, moving.values()))
+        X = product_of({x: p / power for x, p in moving.items()})
+        same, ranges = log(scale * X**power), [X >= 2, X >= 1]
+    else:
+        return _order(node, domain)
+    letters = stand_ins("ratio", [X])
+    for known in ranges:
+        if prove(known, about(domain, X), 1.0, 1 if ranges[1:] else 3):
+            return _order(same, domain.assuming(replace(known, left=letters[X])), letters)
     return _order(node, domain)
 
 

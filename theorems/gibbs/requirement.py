@@ -22,7 +22,7 @@ from theorems.gibbs.moves import substituted, trust
 from theorems.gibbs.thresholds import RADIUS, Threshold
 from theorems.gibbs.values import Numbers, is_closed_form, least_integer
 
-LEMMA = "Lemma 6.1 as corrected, whose proof `derive audit gibbs` checks"
+LEMMA = "Lemma 6.1 as corrected, whose proof is checked by 'derive audit gibbs'"
 
 
 def requirements(model: Model, digits: int = 15) -> Requirements:
@@ -145,7 +145,7 @@ class Requirements:
             threshold = self._for_n.exact
         except NoAnswer:
             return 1
-        with ctx.workprec(128):
+        with ctx.workprec(64):
             size = self.numbers.ball(threshold)
             return max(1, int(size.upper().ceil().fmpq())) if size < 2**4000 else 1
 
@@ -237,7 +237,8 @@ class Requirements:
 
     @cached_property
     def _held(self) -> frozenset[str]:
-        held = self.model.fixed.union(self._numbers_in_orders)
+        in_the_loss = self.model.shaping & self.model.numbers.keys()
+        held = self.model.fixed.union(self._numbers_in_orders, in_the_loss)
         return held | {name for name in ("alpha", "L") if self._depends_only_on(name, held)}
 
     def _depends_only_on(self, name: str, held: frozenset[str]) -> bool:

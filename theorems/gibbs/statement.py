@@ -7,12 +7,14 @@ from functools import partial
 from derive.derivation.quantity import Derivation
 from derive.language.claim import Statement
 from derive.language.formula import Relation, Symbol, equal
-from derive.language.traversal import free_symbols, substitute
+from derive.language.traversal import children, free_symbols, substitute
 from derive.report.latex import align, display, escape, number_latex, relation_of
 from derive.syntax.latex import latex
 from theorems.gibbs.families.given import Given
 from theorems.gibbs.model import Model
 from theorems.gibbs.requirement import Requirements, distinct
+from theorems.gibbs.symbols import alpha
+from theorems.gibbs.tidy import replaced
 from theorems.gibbs.values import is_closed_form
 
 NOTATION = {"prior_mass": r"\pi(B_r(A^*))", "distance": r"\Delta"}
@@ -37,7 +39,12 @@ def theorem(model: Model, form: str, steps: bool) -> str:
     derivation = Derivation(distinct(move for each in both for move in each.derivation.moves))
     if steps:
         return align(derivation, notation)
-    relations = [relation_of(each, form) for each in both]
+    # A long alpha is defined once, below the display.
+    letter = {
+        x: alpha for x in [model.constants.alpha.exact] if x and free_symbols(x) and children(x)
+    }
+    written = (relation_of(each, form) for each in both)
+    relations = [replace(each, right=replaced(each.right, letter)) for each in written]
     settings = (equal(Symbol(name), x) for name, x in (model.numbers | model.formulas).items())
     said = (*settings, *model.domain.statements, *needs.sample_size.domain.statements)
     assumed: list[Statement] = [x for x in dict.fromkeys(said) if x not in needs.known_of_alpha]

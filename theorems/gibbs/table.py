@@ -6,8 +6,8 @@ from dataclasses import replace
 from derive.checking.folding import fold
 from derive.checking.order.terms import factors
 from derive.errors import unknown
-from derive.language.formula import Formula
-from derive.language.traversal import free_symbols, substitute
+from derive.language.formula import Call, Formula, Number, Symbol
+from derive.language.traversal import free_symbols, substitute, walk
 from derive.report.latex import escape, number_latex, tabular
 from derive.syntax.context import Context
 from derive.syntax.latex import latex
@@ -16,6 +16,7 @@ from theorems.gibbs.models import named
 from theorems.gibbs.requirement import Requirements
 from theorems.gibbs.statement import notation_of
 from theorems.gibbs.symbols import signal
+from theorems.gibbs.tidy import replaced
 from theorems.gibbs.values import is_closed_form
 
 SPIKED_MATRICES = ("spiked-spherical", "spiked-rademacher", "spiked-sparse")
@@ -38,10 +39,15 @@ def table(names: Sequence[str], context: Context) -> str:
         "$L$": [_cell(x.model, x.L.exact, x.L.value) for x in columns],
         "$E$": [x.model.problem.space_latex for x in columns],
     }
-    if all(scaled):
-        rows["$f(t)$"] = [_cell(x.model, f) for x, f in zip(columns, scaled, strict=True)]
-    else:
-        rows[r"$\alpha(t)$"] = [_cell(x.model, x.alpha.exact, x.alpha.value) for x in columns]
+    excess = scaled if all(scaled) else [needs.alpha.exact for needs in columns]
+    # On a lattice, the number of steps to the nearest point beyond t gets a row of its own.
+    steps = [_steps_in(each) for each in excess]
+    rows["$f(t)$" if all(scaled) else r"$\alpha(t)$"] = [
+        _cell(x.model, f and replaced(f, {j: Symbol("j")}), None if all(scaled) else x.alpha.value)
+        for x, f, j in zip(columns, excess, steps, strict=True)
+    ]
+    if any(steps):
+        rows["$j$"] = [_cell(x.model, j) if j else "" for x, j in zip(columns, steps, strict=True)]
     rows["$g$"] = [_cell(x.model, x.entropy) for x in columns]
     header = ["", *(escape(model.name) for model in models)]
     body = tabular(
@@ -66,6 +72,14 @@ def _per_signal(model: Model) -> Formula | None:
     if powers.pop(signal, 0) != 1 or signal.name in free_symbols(*powers):
         return None
     return fold(substitute(model.constants.alpha.exact or signal, {signal.name: 1}))
+
+
+def _steps_in(excess: Formula | None) -> Formula | None:
+    for node in walk(excess) if excess and "j" not in free_symbols(excess) else ():
+        match node:
+            case Call("+", (Call("floor"), Number(1))):
+                return node
+    return None
 
 
 def _cell(model: Model, exact: Formula | None, value: str | None = None) -> str:

@@ -14,6 +14,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
+from derive.checking.folding import fold
 from derive.derivation.quantity import Move
 from derive.errors import NoAnswer
 from derive.language.claim import Distributed, Domain, Statement
@@ -153,8 +154,8 @@ class Regression(Problem):
         if attempt(says, far, Relation(abs(last.body) + 1, ">~", u**index)):
             raise failed(
                 says,
-                f"the loss grows at least like abs(u)**{plain(index)}, which has no mean under "
-                f"{plain(self.noise)}, so the risk is infinite everywhere",
+                f"the loss grows at least like {plain(fold(abs(u) ** index))}, which has no "
+                f"mean under {plain(self.noise)}, so the risk is infinite everywhere",
             )
         if loss.lipschitz:
             raise NoAnswer(f"cannot show that {says} under {plain(self.noise)}")

@@ -112,6 +112,10 @@ class SpikedTensor(Problem):
         reach = t < 2 if self.is_odd else t < sqrt(2)
         return (*DIMENSION, *order.statements, self.order >= 1, signal > 0, t > 0, reach)
 
+    @property
+    def formulas(self) -> tuple[Formula, ...]:
+        return (self.order,)
+
     def at(self, values: Mapping[str, Formula]) -> Self:
         return type(self)(substitute(self.order, values))
 
@@ -119,7 +123,8 @@ class SpikedTensor(Problem):
         return -signal * overlap**self.order
 
     def constants(self, domain: Domain) -> Constants:
-        # An even power makes the risk even, and the distance is then to the nearer minimiser.
+        # Unless the order is known to be odd, t < sqrt(2). A negative overlap then mirrors a
+        # positive one: its slope is as steep, and its risk is the same or above 0.
         overlaps = about(domain, self.risk(q)).assuming(q > -1 if self.is_odd else q > 0, q < 1)
         slope = Derivative(self.risk(q), q.name, q)
         L = self.order * signal

@@ -1,0 +1,67 @@
+"""`derive bound` and `derive audit` as whole processes, and what `--best` gains for each model."""
+
+import json
+import sys
+from pathlib import Path
+
+from measure import DERIVE, print_table, whole_process
+
+EXAMPLES = Path(__file__).parent.parent / "examples" / "models"
+COMMON = "d=50 t=1/2 gamma=0.01"
+REGRESSION = "sigma_x=1 v=0 rho=1 distance=1"
+MODELS = {
+    "logistic": "",
+    "tukey": f"kappa=4.685 {REGRESSION}",
+    "spiked-spherical": "lambda=1",
+    "spiked-rademacher": "lambda=1/1000",
+    "spiked-sparse": "lambda=1 tau=2",
+    "tensor-pca": "lambda=1 k=3",
+}
+FILES = {"hinge": "", "huber": f"delta=1.345 {REGRESSION}", "log-cosh": REGRESSION}
+
+# Tukey's alpha at kappa = 4.685, sigma_x = 1, t = 1/2, as one would write it in mpmath.
+NESTED_QUAD = """
+from mpmath import inf, mp, mpf, npdf, pi, quad
+mp.dps = 32
+kappa = mpf("4.685")
+def kept(shift):
+    return quad(lambda u: (1 - (u/kappa)**2)**3 / (pi*(1 + (u - shift)**2)), [-kappa, 0, kappa])
+print(kappa**2/6 * (kept(0) - quad(lambda w: kept(w/2) * npdf(w), [-inf, 0, inf])))
+"""
+
+
+def bound(model: object, values: str, *more: str):
+    settings = (part for each in values.split() for part in ("--set", each))
+    return whole_process(*DERIVE, "bound", model, *settings, *more, "--json")
+
+
+def value(cost, name: str) -> str:
+    return json.loads(cost.output)[name]["value"]
+
+
+def built_in(model: str, own: str):
+    values = f"{COMMON} {own}"
+    lemma, best = bound(model, values), bound(model, values, "--best")
+    n, least = int(value(lemma, "n")), int(value(best, "n"))
+    beta = float(value(lemma, "beta"))
+    least_beta = float(value(bound(model, f"{values} n={n}", "--best"), "beta"))
+    gains = f"{n / least:.2f}", f"{beta / least_beta:.2f}"
+    return model, bound(model, ""), lemma, n, least, *gains
+
+
+def main() -> None:
+    header = ["model", "symbolic", "with numbers", "n", "best n", "gain in n", "gain in beta"]
+    print_table(header, (built_in(*each) for each in MODELS.items()))
+    files = ((x, bound(EXAMPLES / f"{x}.toml", f"{COMMON} {own}")) for x, own in FILES.items())
+    print_table(["model from a loss", "with numbers"], files)
+    ours = bound("tukey", "kappa=4.685 sigma_x=1 t=1/2", "--digits", "30")
+    peer = whole_process(sys.executable, "-c", NESTED_QUAD)
+    ratio = f"{peer.seconds / ours.seconds:.1f}"
+    rows = [["derive bound", ours, value(ours, "alpha"), ratio]]
+    rows.append(["nested mpmath.quad", peer, peer.output.strip(), "1"])
+    print_table(["Tukey's alpha, 30 digits", "cost", "value", "speed-up"], rows)
+    print_table(["audit", "cost"], [["gibbs", whole_process(*DERIVE, "audit", "gibbs")]])
+
+
+if __name__ == "__main__":
+    main()

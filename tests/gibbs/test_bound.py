@@ -1,0 +1,147 @@
+"""`derive bound`, `derive table gibbs` and `derive latex --model`, as a user runs them."""
+
+import math
+
+import mpmath
+import numpy as np
+import pytest
+import sympy
+
+from theorems.gibbs import models, requirements
+from theorems.gibbs.paper import MODELS
+
+GIVEN = "examples/models/phase-retrieval.toml"
+
+
+def sets(text):
+    return [part for each in text.split() for part in ("--set", each)]
+
+
+@pytest.fixture
+def bound(cli, root, monkeypatch):
+    monkeypatch.chdir(root)
+    return lambda model, values="", *more: cli("bound", model, *sets(values), *more, "--json")
+
+
+def test_the_paper_lists_every_model():
+    assert tuple(models.BUILT_IN) == MODELS
+
+
+@pytest.mark.parametrize(("L", "beta"), [("L=sqrt(d)+1", "d*log(d)/alpha"), ("", "d/alpha")])
+def test_the_logarithm_comes_from_the_printed_constant(bound, L, beta):
+    answer = bound("logistic", f"gamma=exp(-d) {L}", "--fixed", "t").json
+    assert (answer["n"]["order"], answer["beta"]["order"]) == ("d/alpha**2", beta)
+    assert any("L = sqrt(d) + 1" in fact for fact in answer["rests_on"]) == bool(L)
+    assert {step["verdict"] for step in answer["steps"]} == {"proved", "assumed"}
+
+
+def test_a_given_model_gets_the_lemma(bound, cli):
+    answer = bound(GIVEN, "d=3 t=1/2 lambda=2 gamma=0.1").json
+    alpha = 15 / 32
+    mass = (alpha / 16) ** 2 / 4  # Archimedes
+    assert int(answer["n"]["value"]) == math.ceil(256 * max(3, math.log(40)) / alpha**2)
+    assert float(answer["beta"]["value"]) == pytest.approx(-8 * math.log(mass) / alpha)
+    assert "given: c2 = 1/16" in answer["rests_on"]
+    assert cli("eval", answer["beta"]["formula"], "--json").json["value"] == answer["beta"]["value"]
+
+
+def test_n_is_the_least_at_which_t0_is_small_enough(bound):
+    answer = bound("tukey", "d=5 t=1 gamma=0.1 kappa=2 sigma_x=1 v=0 rho=1 distance=1").json
+    n, alpha = int(answer["n"]["value"]), mpmath.mpf(answer["alpha"]["value"])
+
+    def t0(n):
+        return 4 / 3 * mpmath.sqrt(2 * (math.log(2) + 6 * math.log(2 * math.e * n / 6)) / n)
+
+    assert 4 * t0(n) <= alpha < 4 * t0(n - 1)
+    assert answer["beta"]["order"].endswith("/alpha")
+
+
+def test_a_value_waits_only_for_its_own_parameters(bound, cli):
+    answer = bound("logistic", "t=1").json
+    assert "value" not in answer["n"]
+    assert cli("eval", answer["alpha"]["formula"], "--json").json["value"] == "0.174869415287678"
+
+
+def test_order_forms_are_sympy():
+    d, gamma, alpha = sympy.symbols("d gamma alpha")
+    order = requirements(models.spiked_rademacher()).beta.order
+    assert order.subs({d: 50, gamma: sympy.Rational(1, 2)}) == 50 / alpha
+
+
+def sharpest(n, beta):
+    """The bound for the given model at d = 3, t = 1/2, lambda = 2, by the trapezoid rule."""
+    r = 1 / beta  # it minimises 2*beta*r - log(r**2/4)
+    G = beta * (2 * r - 15 / 32) - math.log(r**2 / 4)
+    y = np.linspace(4 * math.sqrt(3 / n), 0.45, 400_001)
+    sigmoid = (1 + np.tanh((G + 2 * beta * y) / 2)) / 2
+    tail = np.minimum(1, 2 * np.exp(-n * y**2 / 16))
+    return sigmoid[0] + np.diff(sigmoid) @ (tail[1:] + tail[:-1]) / 2
+
+
+def test_best_finds_the_least_n_and_the_least_beta(bound):
+    values = "d=3 t=1/2 lambda=2 gamma=0.01"
+    answer = bound(GIVEN, values, "--best").json
+    n, beta = int(answer["n"]["value"]), float(answer["beta"]["value"])
+    assert sharpest(n, beta) <= 0.01 < sharpest(n - 1, beta)
+    beta = float(bound(GIVEN, f"{values} n=5000", "--best").json["beta"]["value"])
+    assert sharpest(5000, beta) <= 0.01 < sharpest(5000, beta * 0.9999)
+    assert bound(GIVEN, f"{values} n=500", "--best").status == 1
+
+
+def test_best_halves_the_logistic_sample_size(bound):
+    lemma, best = (bound("logistic", "d=50 t=1/2 gamma=0.01", *x).json for x in ([], ["--best"]))
+    assert 2 * int(best["n"]["value"]) <= int(lemma["n"]["value"])
+    assert best["beta"] == lemma["beta"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("logistc",), "did you mean 'logistic'"),
+        (("logistic", "gama=0.1"), "did you mean 'gamma'"),
+        (("logistic", "gamma=1"), "gamma < 1"),
+        (("logistic", "gamma=d"), "no parameters satisfy"),
+        (("logistic", "d=2.5"), "d in Integers"),
+        (("tukey", "kappa=0"), "kappa > 0"),
+        (("spiked-sparse", "tau=1.5"), "floor"),
+        ((GIVEN, "c2=-1"), "c2 > 0"),
+        ((GIVEN, "d=3", "--best"), "set gamma, lambda, t"),
+    ],
+)
+def test_bad_input_names_its_cause(bound, arguments, message):
+    run = bound(*arguments)
+    assert run.status == 2
+    assert message in run.err
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ('family = "mixture"\nlos = "-u"', "did you mean 'loss'"),
+        ('family = "mixtur"\nloss = "-u"', "did you mean 'mixture'"),
+        ('family = "mixture"\nloss = "-x"', "must depend on u"),
+        ('family = "mixture"\nloss = "-t*u"', "its own meaning"),
+        ('family = "regression"\nloss = "abs(u)"', "'noise' is missing"),
+    ],
+)
+def test_a_bad_file_names_its_cause(bound, write, lines, message):
+    run = bound(write("model.toml", f"[model]\n{lines}\n"))
+    assert run.status == 2
+    assert "model.toml" in run.err
+    assert message in run.err
+
+
+def test_the_table_has_the_corrected_entries(cli):
+    table = cli("table", "gibbs", "--model", "spiked-spherical", "--model", "spiked-rademacher").out
+    assert r"\frac{t^2}{4}\right\rfloor + 1" in table
+    assert "t^4" not in table
+    assert "Sparse" not in table
+
+
+def test_a_theorem_keeps_a_name_as_text_and_uses_the_notation(cli, root, write):
+    text = (root / GIVEN).read_text().replace("Phase retrieval", "A_1 & B")
+    path = write("mine.toml", text + "[notation]\nlambda = '\\mathrm{snr}'\n")
+    theorem = cli("latex", "--model", path).out
+    assert r"A\_1 \& B" in theorem
+    assert r"\mathrm{snr}" in theorem
+    assert r"\lambda" not in theorem

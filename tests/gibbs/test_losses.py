@@ -1,0 +1,80 @@
+"""Models from a loss alone: their constants against quadrature, and the refusals."""
+
+import numpy as np
+import pytest
+
+from derive.errors import InputError
+from derive.syntax.context import Context
+from theorems.gibbs import requirements
+from theorems.gibbs.families.mixture import Mixture
+from theorems.gibbs.families.regression import Regression
+from theorems.gibbs.model import Model
+
+GRID = np.linspace(-12, 12, 4801)
+NORMAL = np.exp(-(GRID**2) / 2) / np.exp(-(GRID**2) / 2).sum()
+HUBER = "Piecewise((u**2/2, abs(u) <= 1), (abs(u) - 1/2, True))"
+
+
+def model(loss, noise=None):
+    body = Context().formula(loss)
+    return Model(loss, Regression(body, Context().law(noise)) if noise else Mixture(body))
+
+
+@pytest.mark.parametrize(
+    ("loss", "function", "slack"),
+    [
+        ("max(0, 1 - u)", lambda u: np.maximum(0, 1 - u), 1e-3),
+        ("min(1, max(0, 1 - u))", lambda u: np.clip(1 - u, 0, 1), 1e-3),
+        # Here a chord is steeper than any tangent, and L is only a bound from the grid.
+        ("max(0, -3 - u)", lambda u: np.maximum(0, -3 - u), 0.5),
+    ],
+)
+def test_a_mixture_has_the_risk_and_the_chords_of_its_loss(loss, function, slack):
+    needs = requirements(model(loss).at(t=1))
+    angles = np.linspace(0, np.pi, 301)
+    risk = function(GRID + np.cos(angles)[:, None]) @ NORMAL
+    i, j = np.triu_indices(len(angles), 1)
+    steepest = np.max((risk[j] - risk[i]) / (2 * np.sin((angles[j] - angles[i]) / 2)))
+    assert float(needs.alpha.value) == pytest.approx(risk[100] - risk[0], rel=1e-3)
+    assert steepest * (1 - 1e-3) <= float(needs.L.value) <= steepest * (1 + slack)
+
+
+def test_welsch_under_normal_noise_has_its_closed_form():
+    needs = requirements(model("1 - exp(-u**2/2)", "Normal(0, 1)").at(t=1, sigma_x=2, v=0))
+    assert float(needs.alpha.value) == pytest.approx(2**-0.5 - 6**-0.5, rel=1e-13)
+    assert float(needs.L.value) == pytest.approx(2 * np.exp(-0.5), rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("loss", "noise", "reading", "conditioned"),
+    [
+        (HUBER, "Laplace(0, 1)", "within t of theta_0", False),
+        ("log(1 + u**2)", "Cauchy(0, 1)", "the prior is conditioned", True),
+    ],
+)
+def test_an_unbounded_loss_says_where_condition_3_is_taken(loss, noise, reading, conditioned):
+    constants = model(loss, noise).constants
+    assert any(reading in fact for fact in constants.t0.derivation.rests_on)
+    assert (constants.cutoff is not None) == conditioned
+
+
+@pytest.mark.parametrize(
+    ("loss", "noise", "hypothesis"),
+    [
+        ("u**2", "Cauchy(0, 1)", "the risk is finite"),
+        (HUBER, "Cauchy(0, 1)", "the risk is finite"),
+        ("u**2", "Normal(0, 1)", "bounded or Lipschitz"),
+        ("abs(u - 1)", "Normal(0, 1)", "the loss is even"),
+        ("abs(u)", "Normal(1, 1)", "the noise is symmetric"),
+        ("abs(u)", "Exponential(1)", "the noise is symmetric"),
+        ("exp(-u**2)", "Normal(0, 1)", "grows with distance"),
+        ("exp(-u)", None, "bounded or Lipschitz"),
+        ("tanh(u)", None, "grows with distance"),
+        ("Piecewise((-u, u < 0), (1, True))", None, "grows with distance"),
+        ("Piecewise((1 - u, u < 0), (0, True))", None, "it jumps"),
+        ("-log(u)", None, "defined everywhere"),
+    ],
+)
+def test_a_failed_hypothesis_is_named(loss, noise, hypothesis):
+    with pytest.raises(InputError, match=hypothesis):
+        _ = model(loss, noise).constants
