@@ -340,7 +340,10 @@ class NormalForms(Generators):
 
 
 class Unexpanded(NormalForms):
-    """Keeps each logarithm and root whole: fewer identities show, on fewer generators."""
+    """Keeps each logarithm, root and kl whole: fewer identities show, on fewer generators."""
+
+    def _applied(self, name: str, *args: Formula) -> Ratio:
+        return self._atom(call(name, *args)) if name == "kl" else super()._applied(name, *args)
 
     def _log(self, argument: Ratio) -> Ratio:
         if argument.value is not None or self.single(argument):

@@ -99,7 +99,12 @@ OF_FUNCTION: dict[str, tuple[Lemma, ...]] = {
         lambda x, p, v: (x >= 0, x <= 1, p >= 1, v <= x),
         lambda x, p, v: (x >= 0, x <= 1, p <= 1, v >= x),
     ),
-    "kl": (lambda p, q, v: (v >= 2 * (p - q) ** 2,),),
+    "kl": (
+        lambda p, q, v: (v >= 2 * (p - q) ** 2,),
+        lambda p, q, v: (p <= q, 2 * q * v >= (p - q) ** 2),
+        lambda p, q, v: (p >= q, 2 * p * v >= (p - q) ** 2),
+        lambda p, q, v: (q * (1 - q) * v <= (p - q) ** 2,),
+    ),
     "kl_inverse": (
         lambda p, c, v: (v >= p,),
         lambda p, c, v: (2 * (v - p) ** 2 <= c,),

@@ -136,6 +136,7 @@ class Problem:
         found += [each.base for each in generators if each.kind != "exp"]
         found += [t for t in self._calls if t.name not in ARITHMETIC or _has_variable_power(t)]
         found += [exp(each.base) for each in generators if each.kind.startswith("LambertW")]
+        found += filter(None, map(_as_divergence, self._calls))
         if any(each.kind in ("exp", "log") for each in generators):
             products = [t for t in self._calls if _has_variable_power(t)]
             products += [each for gap in self._gaps for each in self._products(gap)]
@@ -229,6 +230,14 @@ class Problem:
             return
         self._declare(indices(zero))
         self._assert(f"(= {written(zero)} 0.0)")
+
+
+def _as_divergence(term: Call) -> Formula | None:
+    """kl(p, q) for log(p/q). It has a normal form only if its other logarithm is there too."""
+    match term:
+        case Call("log", (Call("/", (Symbol() as p, Symbol() as q)),)):
+            return Call("kl", (p, q))
+    return None
 
 
 def _has_variable_power(term: Call) -> bool:

@@ -1,5 +1,6 @@
 """The call to z3. Its limit counts work, so that an answer does not depend on the machine."""
 
+import time
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
@@ -13,7 +14,7 @@ from derive.checking.goal import Budget
 UNSATISFIABLE, UNKNOWN = "unsatisfiable", "unknown"
 
 _WORK = 30_000  # z3's own unit, for each unit of effort
-_LOAD = 4  # z3's clock is a wall clock, and only a backstop for steps that count no work
+_SECONDS = 0.2  # of CPU for each unit of effort: a backstop, for steps that count no work
 _DIGITS = 30
 _NLSAT, _SHUFFLED = "qfnra-nlsat", {"shuffle_vars": True, "reorder": False}
 
@@ -44,10 +45,8 @@ def solve(
     for name, options in attempts:
         budget.check()
         solver = z3.With(z3.Tactic(name, context()), ctx=context(), **options).solver()
-        seconds = min(budget.left, _LOAD * effort / 10)
-        solver.set(rlimit=_WORK * effort, timeout=int(1000 * seconds) + 1)
         solver.from_string(text + integral if name == "smt" else text)
-        answer = solver.check()
+        answer = _checked(solver, _WORK * effort, min(budget.left, _SECONDS * effort))
         if answer == z3.unsat:
             return UNSATISFIABLE
         if answer == z3.sat:
@@ -58,6 +57,19 @@ def solve(
                 for i, v in values.items()
             }
     return UNKNOWN
+
+
+def _checked(solver: Any, work: int, seconds: float) -> Any:
+    """z3 has only a wall clock. If that ran out because the machine is busy, it is given more."""
+    wall = 2 * seconds + 0.1
+    while True:
+        solver.set(rlimit=work, timeout=int(1000 * wall))
+        began, began_cpu = time.monotonic(), time.process_time()
+        answer = solver.check()
+        stopped = str(answer) == "unknown" and time.monotonic() - began >= 0.9 * wall
+        if not stopped or time.process_time() - began_cpu >= seconds / 2:
+            return answer
+        wall *= 3
 
 
 def written(polynomial: Polynomial) -> str:
