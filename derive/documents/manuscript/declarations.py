@@ -14,7 +14,6 @@ from derive.documents.manuscript.structure import Span
 from derive.errors import InputError
 from derive.language.claim import Distributed, Membership, Statement
 from derive.language.defined import rational
-from derive.language.definitions import Definition
 from derive.language.formula import Relation, Symbol, unequal
 from derive.language.traversal import free_symbols
 from derive.syntax.context import Context
@@ -25,6 +24,7 @@ from derive.syntax.names import Vocabulary
 from derive.syntax.tokens import tokens
 
 _USUALLY_INTEGERS = re.compile(r"[dijklmnDKNT](_.*)?")
+_USUALLY_CONSTANTS = re.compile(r"(C|c_\S+?)(_\S+?)? ?(,|>|\\ge)")
 _RESERVED = {"e": "e", "pi": "pi", "psi": "digamma", "Gamma": "gamma"}
 _STANDING = {
     Role.REASON: Standing.IMPLIED,
@@ -97,7 +97,11 @@ class Declarations:
                 about = {name for name, _ in names.mentions(line)}
                 if phrase.title and (has_verb(line) or phrase.role is Role.INTRODUCED):
                     why = why or f"the text says '{phrase.title}'"
+                if phrase.role is Role.CONDITION and _USUALLY_CONSTANTS.match(spelled(line)):
+                    why = why or "the text may mean some constant, and not every one"
                 self._note_kind(line, phrase, sentence)
+                if self._defines(line, phrase):
+                    continue
                 if has_verb(line) or phrase.kinds or phrase.role is Role.UNIVERSAL:
                     self._phrase(line, phrase, sentence)
             except (InputError, RecursionError):
@@ -117,16 +121,34 @@ class Declarations:
             why = f"the text may have its own {subject[0].text}"
             self.scope.doubt([name], why, where, self.place.lasting)
 
-    def _phrase(self, line: Line, phrase: Phrase, sentence: str) -> None:
-        role, where, reader = phrase.role, phrase.maths.where, self.read(line)
+    def _defines(self, line: Line, phrase: Phrase) -> bool:
+        """Whether the formula gives a name its meaning, which is then noted."""
+        scope, place, role = self.scope, self.place, _role(phrase, line)
         verbs = [token.text for token in line if token.text in VERBS]
-        is_passing = role in (Role.CONDITION, Role.UNIVERSAL, Role.REASON)
-        if is_passing and phrase.after_comma and verbs and not is_condition(line):
-            role = Role.MENTION  # "for x > 0, f(x) > 0"
-        if role is not Role.MENTION or {":=", "=:"} & set(verbs):
-            definition = reader.definition(line, insist=role is not Role.REASON)
-            if definition and self._define(definition, role, where, is_passing and verbs == ["="]):
-                return
+        is_explicit = role is Role.NAMED or verbs in ([":="], ["=:"])
+        is_function = any(token.text == "(" for token in split(line, VERBS)[0][0])
+        if len(verbs) != 1 or not (is_explicit or is_function or role is not Role.MENTION):
+            return False
+        insist = is_explicit or role not in (Role.REASON, Role.MENTION)
+        if not (new := self.read(line).definition(line, insist)):
+            return False
+        where, is_taken = phrase.maths.where, bool(scope.definition(new.name))
+        if not is_explicit and not free_symbols(new.body) >= set(new.parameters):
+            return False  # "such that f(x) = 0"
+        if is_explicit or role in (Role.INTRODUCED, Role.SUPPOSED):
+            return scope.define(new, Standing.DECLARED, where, place.lasting)
+        if role is Role.MENTION:
+            return not is_taken and scope.define(new, Standing.IMPLIED, where, place.lasting)
+        if role is Role.REASON or not names_in(new):  # "for n = 1"
+            lasts = place.row or place.sentence
+            return not (is_taken or place.statement) and scope.define(
+                new, Standing.IMPLIED, where, lasts
+            )
+        return scope.define(new, Standing.DECLARED, where, place.lasting)
+
+    def _phrase(self, line: Line, phrase: Phrase, sentence: str) -> None:
+        role, where, reader = _role(phrase, line), phrase.maths.where, self.read(line)
+        verbs = [token.text for token in line if token.text in VERBS]
         line = tuple(each._replace(text="=") if each.text in DEFINING else each for each in line)
         try:
             said, listed = statements(line, reader) if verbs else (), _subjects(line, reader)
@@ -143,14 +165,6 @@ class Declarations:
             return
         for each in said:
             self.scope.add(each, Standing.HEARSAY, where, self.place.passage, Span(is_open=False))
-
-    def _define(self, definition: Definition, role: Role, where: str, is_passing: bool) -> bool:
-        scope, place = self.scope, self.place
-        if is_passing and (role is Role.REASON or not names_in(definition)):  # "for n = 1"
-            is_free = not (scope.definition(definition.name) or place.statement)
-            lasts = place.row or place.sentence
-            return is_free and scope.define(definition, Standing.IMPLIED, where, lasts)
-        return scope.define(definition, Standing.DECLARED, where, place.lasting)
 
     def of_unknown_law(self, about: Iterable[str], where: str) -> None:
         lasts = self.place.lasting
@@ -186,6 +200,10 @@ class Declarations:
             scope.introduce(name, place.statement or lapses or lasts, afresh)
             for hunch in _hunches(name, said, kinds):
                 scope.add(hunch, Standing.HEARSAY, where, place.passage, lapses)
+        bounds = (each.right for each in said if isinstance(each, Relation))
+        for name in {each.name for each in bounds if isinstance(each, Symbol)} - set(listed):
+            if not scope.about(name):  # in "n > m", nothing is said of m
+                scope.add(Symbol(name) > 0, Standing.HEARSAY, where, place.passage, lapses)
         if role is Role.UNIVERSAL and not said:
             said = [Membership(name, "Reals") for name in listed]
         for each in said:
@@ -202,6 +220,14 @@ class Declarations:
                 earlier.is_open = False
             self.ranges[name] = span, clause, statement
         return span
+
+
+def _role(phrase: Phrase, line: Line) -> Role:
+    """In "for x > 0, f(x) > 0" the second formula is no condition."""
+    is_passing = phrase.role in (Role.CONDITION, Role.UNIVERSAL, Role.REASON)
+    if is_passing and phrase.after_comma and has_verb(line) and not is_condition(line):
+        return Role.MENTION
+    return phrase.role
 
 
 def _subjects(line: Line, reader: DocumentReader) -> list[str]:

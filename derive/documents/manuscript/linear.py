@@ -76,4 +76,6 @@ def product_of(factors: tuple[Formula, ...]) -> Formula:
 def times(a: Formula, b: Formula) -> Formula:
     if isinstance(a, Number) and isinstance(b, Number):
         return formula(a.value * b.value)
+    if a == formula(-1):
+        return -b
     return b if a == ONE else a if b == ONE else a * b

@@ -143,7 +143,12 @@ class Links:
         earlier = definition and self.scope.definition(definition.name)
         if definition and (not earlier or earlier.standing is Standing.IMPLIED):
             return f"it may give {definition.name} a new meaning"
-        return self.setting.hedge and f"the text says '{self.setting.hedge}'"
+        hedge = self.setting.hedge
+        if prose.CHOICE.fullmatch(hedge) and any(
+            map(self.scope.definition, free_symbols(relation))
+        ):
+            return ""
+        return hedge and f"the text says '{hedge}'"
 
     def law(self) -> Result:
         """`X ~ law` declares a random variable, whether or not derive knows the law."""
@@ -159,6 +164,8 @@ class Links:
         else:
             self.said.assume(said, [], Role.INTRODUCED, where, self.setting.text)
             states = ", ".join(map(plain, said))
+            for name in names.variables(subject):
+                self.scope.dispel(name)
         return Result(None, Verdict.DEFINITION, where=where, states=states)
 
 

@@ -52,20 +52,22 @@ KINDS = {
 }
 _NEUTRAL = _words(
     "the sample size|a|an|any|all|two|three|that|be|is|are|now|also|further|us|we|both|only"
-    "|strictly|fixed|given|arbitrary|numbers?|values?|parameters?|constants?|independent|valued|and|with|such"
+    "|strictly|fixed|given|arbitrary|numbers?|values?|parameters?|constants?|independent|valued"
+    "|and|with|such"
 )
+# Words that are harmless if the chosen value is given.
+CHOICE = _words(r"optim\w+|m(?:in|ax)imi[sz]\w+|choice|chosen")
 # Words that narrow a name's range in a way that is not read.
 _VAGUE = _words(
-    r"some|exists?|certain|suitabl\w+|appropriate\w*|sufficient\w*|enough|small|large|chosen"
-    r"|solutions?|roots?|unique\w*|optim\w+|m(?:in|ax)imi[sz]\w+|stationary|critical"
-    r"|unless|except"
+    r"some|exists?|certain|suitabl\w+|appropriate\w*|sufficient\w*|enough|small|large"
+    rf"|solutions?|roots?|unique\w*|stationary|critical|unless|except|{CHOICE.pattern}"
 )
 # Words beside which a display may hold only in circumstances that were not read.
 _HEDGES = _words(
     rf"{_VAGUE.pattern}|suffices?|solv\w+|to zero|equat(?:e|es|ing)|equality|equivalent\w*|iff"
-    r"|only if|need\w*|requir\w+|want|ensur\w+|must|otherwise|cases?|events?|probability|surely"
+    r"|only if|need\w*|(?<!as )requir\w+|want|ensur\w+|must|otherwise|cases?|events?|probability|surely"
     r"|generality|wlog|symmetry|induct\w+|assumptions?|hypothes[ie]s|conditions?|constraints?"
-    r"|choice|under|mod|modulo|approximat\w+|roughly|up to|to first order|asymptotic\w*|convention"
+    r"|under|mod|modulo|approximat\w+|roughly|up to|to first order|asymptotic\w*|convention"
     r"|not|never|cannot|would|instead|whether|conjecture"
 )
 _DENIALS = _words(r"false|wrong\w*|incorrect\w*|fails?|should|contradict\w+|absurd|impossible")
@@ -114,6 +116,8 @@ def phrases(parts: Sentence) -> Iterator[Phrase]:
         unread, title = _unread(proper) or _unread(more, [_NEUTRAL]), _unread(lead)
         if role is Role.REASON or (role is Role.UNIVERSAL and len(title.split()) <= 2):
             title = ""  # "using the inequality", "for any step size"
+        if role is Role.CONDITION and re.search(r"\bconstants?\b", words):
+            title = "constant"  # "for a constant C" means for some
         if re.match(r"\W*or\b", after) or re.search(r"\bor\W*$", before):
             role, unread = Role.MENTION, "or"
         for maths, after_comma in formulas:
@@ -198,7 +202,8 @@ def vagueness(parts: Sentence) -> str:
 
 
 def hedge(parts: Sentence) -> str:
-    return _first(_HEDGES, text_of(parts))
+    text = text_of(parts)
+    return _first(_HEDGES, CHOICE.sub("", text)) or _first(CHOICE, text)
 
 
 def denial(text: str) -> str:

@@ -46,6 +46,8 @@ class DocumentReader(Reader):
         if len(verbs) != 1 or verbs[0].text not in ("=", *DEFINING):
             return None
         head, body = sides[::-1] if verbs[0].text == "=:" else sides
+        if any(token.text == "," for token in body):
+            return None
         cursor = Cursor(head)
         if not (head and body and head[0].is_name) or head[0].text in _NEVER_DEFINED:
             return None

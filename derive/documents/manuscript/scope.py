@@ -16,6 +16,7 @@ from derive.language.formula import Call, Constant, Formula, Relation, Symbol
 from derive.language.functions import ARITHMETIC
 from derive.language.traversal import free_symbols, walk
 from derive.syntax.names import Vocabulary
+from derive.syntax.plain import plain
 
 EVERYTHING = "*"  # the subject of a doubt about every step
 
@@ -93,6 +94,12 @@ def subjects(content: Statement | Definition | Doubt) -> frozenset[str]:
     return names_in(content)
 
 
+def shown(content: Statement | Definition | Doubt) -> str:
+    if isinstance(content, Definition):
+        return f"{plain(content.head)} = {plain(content.body)}"
+    return content.why if isinstance(content, Doubt) else plain(content)
+
+
 class Scope:
     def __init__(self) -> None:
         self.facts: dict[str, list[Fact]] = defaultdict(list)
@@ -124,8 +131,16 @@ class Scope:
         """Whether `definition` could be made: it must not be circular."""
         if definition.name in self.reached(names_in(definition)):
             return False
+        self.dispel(definition.name, lasts)
         self.add(definition, standing, where, lasts)
         return True
+
+    def dispel(self, name: str, during: Span | None = None) -> None:
+        """`name` is given a meaning, which settles what was in doubt about it alone."""
+        for fact in self.about(name):
+            doubt = fact.content
+            if isinstance(doubt, Doubt) and doubt.names == {name} and not doubt.is_array:
+                self._hide(fact, during or fact.lasts)
 
     def doubt(
         self, about: Iterable[str], why: str, where: str = "", lasts: Span | None = None

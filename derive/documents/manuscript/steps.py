@@ -8,21 +8,21 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby
 
+from derive.documents.manuscript.gaps import Pinning, convention
 from derive.documents.manuscript.opaque import Naming, is_expectation, is_opaque, symbols_outside
 from derive.documents.manuscript.scope import (
-    EVERYTHING,
     Doubt,
     Fact,
     Scope,
     Standing,
     names_in,
-    subjects,
+    shown,
 )
 from derive.documents.manuscript.structure import Span
 from derive.errors import InputError
 from derive.language.claim import Claim, Distributed, Domain, Membership, Statement
 from derive.language.definitions import Definition
-from derive.language.formula import Call, Formula, Moment, Number, Probability, Relation, equal
+from derive.language.formula import Call, Moment, Number, Probability, Relation, equal
 from derive.language.traversal import children, free_symbols, walk
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
@@ -58,36 +58,26 @@ class Step:
         used = [fact for fact in facts if fact not in doubts and not _is_beside(fact, heads)]
         context = _context(used, scope)
         link, notes = _as_rounded(written)
-        cited = tuple(f"{f.source}: {_shown(f.content)}" for f in used if f.source)
+        cited = tuple(f"{f.source}: {shown(f.content)}" for f in used if f.source)
         opened = replace(context.claim((link,), where, where), written=(written,), rests_on=cited)
         said = (fact.content for fact in doubts)
         arrays = {name for d in said if isinstance(d, Doubt) and d.is_array for name in d.names}
         claim, terms = named(opened, chain, arrays)
-        pinned = {name for fact in used if fact.pins for name in subjects(fact.content)}
-        undeclared = tuple(sorted(claim.symbols - pinned - set(terms)))
-        directed = {
-            name for f in used if f.standing is Standing.DIRECTIVE for name in subjects(f.content)
-        }
-        is_directed = bool(claim.symbols) and claim.symbols <= directed
-        loses_law = not claim.domain.laws and claim.symbols & opened.domain.law_of.keys()
-        gaps = (
-            f"nothing ties down {_listed(terms)}" if terms else "",
-            *_doubts(doubts, heads | claim.symbols, directed, is_directed),
-            f"nothing here declares {_listed(undeclared)}" if undeclared else "",
-            "a random variable stands outside any expectation" if loses_law else "",
-            "" if is_directed else caveat or _convention(opened, used, scope),
-        )
+        pinning = Pinning(claim, opened, terms, used)
+        gap = pinning.gap(doubts, heads)
+        if not (gap or pinning.is_directed):
+            gap = caveat or convention(opened, used, scope)
         hearsay = (f for f in scope.bearing_on(names_in(written), hearsay=True) if f.is_hearsay)
         return Step(
             claim,
             opened,
             (*_by_place(used, where), *notes),
-            next(filter(None, gaps), ""),
-            undeclared,
+            gap,
+            pinning.undeclared,
             tuple(_expanded(hearsay, context)),
             scope.place.passage,
             refers,
-            is_directed,
+            pinning.is_directed,
             chain,
         )
 
@@ -171,50 +161,6 @@ def _as_rounded(link: Relation) -> tuple[Relation, tuple[str, ...]]:
     return link, ()
 
 
-def _doubts(
-    doubts: list[Fact], names: set[str], directed: set[str], all_are: bool
-) -> Iterator[str]:
-    """A directive settles what the prose left in doubt, unless a directive is itself the cause."""
-    unsettled = names - directed | (set() if all_are else {EVERYTHING})
-    for fact in doubts:
-        if names_in(fact.content) & unsettled or fact.standing is Standing.DIRECTIVE:
-            yield _shown(fact.content) + (fact.where and f" ({fact.where})")
-
-
-def _convention(claim: Claim, used: list[Fact], scope: Scope) -> str:
-    """A way of writing under which a true statement would be misread."""
-    (link,) = claim.shown
-    decimals = (each for each in walk(link) if isinstance(each, Number) and "." in each.numeral)
-    if link.is_order:
-        return "the text does not say what the constant may depend on"
-    if (
-        link.sign == "=="
-        and claim.links[0].sign == "=="
-        and any(len(d.numeral) > 3 for d in decimals)
-    ):
-        return "its decimals may be rounded"
-    random = claim.domain.random | claim.domain.law_of.keys()
-    if any(
-        isinstance(m, Moment) and random.isdisjoint(free_symbols(m)) for m in walk(*claim.links)
-    ):
-        return "an expectation or a variance has no random variable in it"
-    mentioned = free_symbols(*claim.links, *claim.domain.relations)
-    laws = [
-        f.content
-        for f in used
-        if isinstance(f.content, Distributed) and f.content.name in mentioned
-    ]
-    if len(laws) > 1 and scope.lone_laws.intersection(laws):
-        return "the text does not say that the variables are independent"
-    if any(each.law.name in ("Exponential", "Laplace", "Cauchy") for each in laws):
-        return "authors differ on the parameters of this law"
-    for fact in used:
-        is_value = isinstance(fact.content, Definition) and not names_in(fact.content)
-        if is_value and not (fact.pins or fact.passage.is_open):
-            return f"{_shown(fact.content)} may have been only an example ({fact.where})"
-    return ""
-
-
 def _expanded(hearsay: Iterable[Fact], context: Context) -> Iterator[tuple[Statement, str]]:
     for fact in hearsay:
         match fact.content:
@@ -226,19 +172,8 @@ def _expanded(hearsay: Iterable[Fact], context: Context) -> Iterator[tuple[State
                 yield member, fact.where
 
 
-def _shown(content: Statement | Definition | Doubt | Formula) -> str:
-    if isinstance(content, Definition):
-        return f"{plain(content.head)} = {plain(content.body)}"
-    return content.why if isinstance(content, Doubt) else plain(content)
-
-
 def _by_place(used: list[Fact], seen_from: str) -> Iterator[str]:
     for where, facts in groupby(used, key=lambda fact: fact.where):
         file, _, line = where.rpartition(":")
         place = f"line {line}" if file == seen_from.rpartition(":")[0] else where
-        yield f"{', '.join(_shown(fact.content) for fact in facts)} ({place})"
-
-
-def _listed(names: Iterable[str]) -> str:
-    first, *rest = (name if len(name) <= 40 else name[:39] + "…" for name in names)
-    return ", ".join([first, *rest[:3]]) + ", …" * (len(rest) > 3)
+        yield f"{', '.join(shown(fact.content) for fact in facts)} ({place})"

@@ -1,0 +1,98 @@
+"""The reasons for which a counterexample to a step may not show an error of the paper."""
+
+from collections.abc import Iterable
+
+from derive.documents.manuscript.opaque import is_opaque
+from derive.documents.manuscript.scope import (
+    EVERYTHING,
+    Fact,
+    Scope,
+    Standing,
+    names_in,
+    shown,
+    subjects,
+)
+from derive.language.claim import Claim, Distributed
+from derive.language.definitions import Definition
+from derive.language.formula import Moment, Number, Relation, Symbol
+from derive.language.traversal import free_symbols, walk
+
+
+class Pinning:
+    """Which names of a step the text pins down. `terms` are those given to its opaque terms."""
+
+    def __init__(self, claim: Claim, open_claim: Claim, terms: list[str], used: list[Fact]) -> None:
+        own = free_symbols(*claim.links)
+        directives = [fact.content for fact in used if fact.standing is Standing.DIRECTIVE]
+        said = (each for each in directives if isinstance(each, Relation))
+        self.directed = {name for each in directives for name in subjects(each)}
+        self.is_directed = (
+            bool(own) and own <= self.directed and not any(map(is_opaque, walk(*said)))
+        )
+        self.symbols = own if self.is_directed else claim.symbols
+        self.terms = [term for term in terms if term in own] or [
+            t for t in terms if t in self.symbols
+        ]
+        pinned = {name for fact in used if fact.pins for name in _pinned(fact)}
+        self.undeclared = tuple(sorted(self.symbols - pinned - set(terms)))
+        self.loses_law = not claim.domain.laws and claim.symbols & open_claim.domain.law_of.keys()
+
+    def gap(self, doubts: list[Fact], names: set[str]) -> str:
+        """What is missing, if anything. A directive settles what the prose left in doubt."""
+        if self.terms:
+            return f"nothing ties down {_listed(self.terms)}"
+        unsettled = (names | self.symbols) - self.directed
+        unsettled |= set() if self.is_directed else {EVERYTHING}
+        for fact in doubts:
+            if names_in(fact.content) & unsettled or fact.standing is Standing.DIRECTIVE:
+                return shown(fact.content) + (fact.where and f" ({fact.where})")
+        if self.undeclared:
+            return f"nothing here declares {_listed(self.undeclared)}"
+        return "a random variable stands outside any expectation" if self.loses_law else ""
+
+
+def _pinned(fact: Fact) -> frozenset[str]:
+    """In prose, "n > 1/ε" gives the range of n, and takes that of ε as known."""
+    said, names = fact.content, subjects(fact.content)
+    if not isinstance(said, Relation) or len(names) == 1 or fact.standing is Standing.DIRECTIVE:
+        return names
+    return frozenset(side.name for side in (said.left, said.right) if isinstance(side, Symbol))
+
+
+def convention(claim: Claim, used: list[Fact], scope: Scope) -> str:
+    """A way of writing under which a true statement would be misread."""
+    (link,) = claim.shown
+    decimals = (each for each in walk(link) if isinstance(each, Number) and "." in each.numeral)
+    if link.is_order:
+        return "the text does not say what the constant may depend on"
+    if (
+        link.sign == "=="
+        and claim.links[0].sign == "=="
+        and any(len(d.numeral) > 3 for d in decimals)
+    ):
+        return "its decimals may be rounded"
+    random = claim.domain.random | claim.domain.law_of.keys()
+    if any(
+        isinstance(m, Moment) and random.isdisjoint(free_symbols(m)) for m in walk(*claim.links)
+    ):
+        return "an expectation or a variance has no random variable in it"
+    mentioned = free_symbols(*claim.links, *claim.domain.relations)
+    laws = [
+        f.content
+        for f in used
+        if isinstance(f.content, Distributed) and f.content.name in mentioned
+    ]
+    if len(laws) > 1 and scope.lone_laws.intersection(laws):
+        return "the text does not say that the variables are independent"
+    if any(each.law.name in ("Exponential", "Laplace", "Cauchy") for each in laws):
+        return "authors differ on the parameters of this law"
+    for fact in used:
+        is_value = isinstance(fact.content, Definition) and not names_in(fact.content)
+        if is_value and not (fact.pins or fact.passage.is_open):
+            return f"{shown(fact.content)} may have been only an example ({fact.where})"
+    return ""
+
+
+def _listed(names: Iterable[str]) -> str:
+    first, *rest = (name if len(name) <= 40 else name[:39] + "…" for name in names)
+    return ", ".join([first, *rest[:3]]) + ", …" * (len(rest) > 3)
