@@ -11,7 +11,7 @@ _LONGEST_BITS = 400  # 10**1000 reads better as a power
 
 
 def fold(node: Formula) -> Formula:
-    """`node` with rational parts computed and idle operations dropped. Equal where it is defined."""
+    """`node` with rational parts computed and idle operations dropped, equal where defined."""
     node = map_children(node, fold)
     if not isinstance(node, Call):
         return node

@@ -10,7 +10,7 @@ from random import Random
 from flint import arb, ctx
 
 from derive.checking.closed import has_operator, without_operators
-from derive.checking.folding import fold
+from derive.checking.folding import ZERO, fold
 from derive.checking.goal import Budget
 from derive.checking.result import Witness
 from derive.checking.search import PointSearch
@@ -54,16 +54,32 @@ class _PathSearch:
         self.seen: set[tuple[Formula, ...]] = set()
 
     def proposals(self, wide: bool) -> Iterator[tuple[Plan, Rates]]:
+        """Paths along the ends of the domain; if `wide`, past landmarks and at rarer rates too."""
         plans = [plan for reading, plan in self.points.samples if reading.state is State.HOLDS]
-        size = (
-            _PATHS_A_ROUND * len(self.points.names) if plans and not has_operator(self.link) else 0
-        )
+        if not plans or has_operator(self.link):
+            return
+        bare = [plan for plan in plans if all(p.anchor in (ZERO, *p.axis.ends) for p in plan)]
+        size = _PATHS_A_ROUND * len(self.points.names)
         for i in range(size):
-            plan = self.random.choice(plans)
-            choices = self.rates + self.rare_rates if wide and i % 2 else self.rates
+            if wide:
+                yield self.monomials(plans[0])
+            rare = wide and i % 2
+            plan = self.random.choice(plans if rare or not bare else bare)
+            choices = self.rates + self.rare_rates if rare else self.rates
             choices = choices if wide or 2 * i >= size else self.plain_rates
             still = (not p.step or p.axis.name in self.claim.domain.fixed for p in plan)
             yield plan, tuple(None if fixed else self.random.choice(choices) for fixed in still)
+
+    def monomials(self, plan: Plan) -> tuple[Plan, Rates]:
+        """Each variable as a power of the parameter, whatever its range."""
+
+        def course(placement: Placement) -> Placement:
+            axis, k = placement.axis, self.random.randint(-2, 4)
+            if axis.solved or axis.name in self.claim.domain.fixed or not k:
+                return placement
+            return Placement(axis, fold(self.s**k if k > 0 else 1 / self.s**-k))
+
+        return tuple(map(course, plan)), (None,) * len(plan)
 
     def attempt(self, plan: Plan, rates: Rates) -> Witness | None:
         path = self.path(plan, rates)

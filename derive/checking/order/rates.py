@@ -23,7 +23,7 @@ Rate = tuple[Fraction, Fraction]  # (a, b) for s**a * log(s)**b
 
 
 def of_one_quantity(node: Formula, region: Region) -> Step | None:
-    """A proof that |node| is of the order of powers and logarithms of the quantity it depends on."""
+    """A proof that |node| is of the order of powers and logarithms of that quantity."""
     if not (found := _as_function(node)):
         return None
     quantity, f = found[0], -found[1] if region.seen_to_fail(node >= 0) else found[1]

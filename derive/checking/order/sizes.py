@@ -32,7 +32,8 @@ from derive.syntax.plain import plain
 
 _FLAT = {"+", "-", "*", "/", "neg", "abs", "max", "min", "floor", "ceil"}
 _ARITHMETIC: dict[str, Callable[..., z3.ArithRef]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "neg": operator.neg,
+    "+": operator.add, "-": operator.sub, "*": operator.mul,
+    "/": operator.truediv, "neg": operator.neg,
 }  # fmt: skip
 _COMPARE = {
     "<": operator.lt, "<=": operator.le, "==": operator.eq,
@@ -226,7 +227,7 @@ class Sizes:
         return [each.right for each in shown if self.of(each.left) is size]
 
     def _add_lemmas(self, atom: Atom) -> bool:
-        """Facts about a difference that take a proof of their own, and so are found only at need."""
+        """Facts about a difference that take a proof of their own, so are found only at need."""
         node, region = atom.node, self.region
         values = region.ranges(node)
         settled = values.is_bounded and (values.low > 0 or values.high < 0)

@@ -16,6 +16,7 @@ from random import Random
 from derive.checking.folding import ZERO
 from derive.checking.search.roots import solutions
 from derive.language.claim import Domain
+from derive.language.defined import rational
 from derive.language.formula import Call, Condition, Formula, Piecewise, Relation, Symbol, equal
 from derive.language.traversal import free_symbols, substitute, walk
 
@@ -49,7 +50,7 @@ def chart(
     domain: Domain,
     random: Random,
 ) -> Chart:
-    """One order of the variables, chosen from the last: each is solved for where that is possible."""
+    """An order of the variables, chosen from the last so that each can be solved for."""
     left, integers = list(names), domain.integers
     axes: list[Axis] = []
     while left:
@@ -86,6 +87,11 @@ def features(link: Relation, free: frozenset[str]) -> Condition:
                     yield from (equal(a, b) for a, b in combinations(args, 2))
                 case Piecewise(cases):
                     yield from (relation for _, when in cases for relation in when)
+        for node in walk(link):  # the claim's own numbers often mark its tight spot
+            match node:
+                case Call("log" | "exp" | "/", args) if all(map(rational, args)):
+                    number = node if node.name == "/" else args[0]
+                    yield from (equal(Symbol(name), number) for name in sorted(free))
 
     visible = (each for each in every() if names_in(each) and names_in(each) <= free)
     return tuple(dict.fromkeys(islice(visible, _MOST_LANDMARKS)))

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice, product
 from random import Random
 from typing import TypeAlias
 
@@ -25,6 +26,7 @@ Point: TypeAlias = Mapping[str, "Fraction | arb"]  # a ball stands for an irrati
 ANCHOR_BITS = 1200
 _LARGEST_BITS = 13_000  # of a rational value; beyond that only an anchor itself is used
 SECONDS = 0.4  # for one formula at one point
+_CORNERS = 60
 _TRIES = 8  # to place one variable within its assumptions
 _SIMPLE_STEPS = [Fraction(k, 12) for k in (12, 12, 12, 24, 24, 6, 6, 36, 3, 48, 4, 1, 120, 18, 9)]
 
@@ -77,6 +79,13 @@ def placed(chart: Chart, at: Mapping[str, Fraction]) -> Plan:
         else place(axis, at.get(axis.name, Fraction(1)))
         for axis in chart
     )
+
+
+def corners(chart: Chart) -> Iterator[Plan]:
+    """The plans with every variable on an anchor, which chance seldom hits all at once."""
+    choices = [[Placement(axis, x) for x in (*axis.ends, *axis.landmarks)] for axis in chart]
+    plans = list(islice(product(*choices), 4000))
+    return iter(Random(0).sample(plans, min(len(plans), _CORNERS)))
 
 
 def exactly(plan: Plan, point: Point) -> dict[str, Formula]:

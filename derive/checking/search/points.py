@@ -17,7 +17,16 @@ from derive.checking.result import Witness
 from derive.checking.search.charts import Chart, chart, features, names_in
 from derive.checking.search.descent import descend
 from derive.checking.search.gauge import Gauge, Reading, State
-from derive.checking.search.plans import Placement, Plan, Point, draw, exactly, locate, placed
+from derive.checking.search.plans import (
+    Placement,
+    Plan,
+    Point,
+    corners,
+    draw,
+    exactly,
+    locate,
+    placed,
+)
 from derive.checking.search.shrink import diagonal, shrink, snapped
 from derive.checking.witness import confirm_point, requirements, satisfies
 from derive.language.claim import Claim, Domain
@@ -25,6 +34,7 @@ from derive.language.formula import Condition, Formula, Symbol, formula
 from derive.language.traversal import children, free_symbols
 
 _CHARTS = 6
+_BEFORE_CORNERS = 48  # samples
 _DECADES = (0, 0, 1, 0, 1, 3, 1, 8, 2, 50, 1, 3, 20, 1, 8, 300)  # of successive samples
 _SLOW_DECADES = (0, 0, 0, 1, 0, 1, 1, 2, 1, 4, 1, 8)
 _DOUBTS = 6  # points at which balls cannot decide, and that are put to the exact check
@@ -125,9 +135,9 @@ class PointSearch:
         return None
 
     def _may_fail(self, reading: Reading) -> bool:
-        if reading.state is State.TOUCHES:
-            return self.link.sign in _STRICT
-        return reading.state is not State.HOLDS and not self.names
+        if not self.names:  # the one point deserves every means
+            return reading.state is not State.HOLDS
+        return reading.state is State.TOUCHES and self.link.sign in _STRICT
 
     def _doubt(self) -> bool:
         self._doubts -= 1
@@ -160,6 +170,8 @@ class PointSearch:
         yield from diagonal(self._chart(0))
         charts = _CHARTS if len(self.names) > 1 or self._chart(0)[0].solved else 1
         for i, decades in zip(count(), cycle(_SLOW_DECADES if self.gauge.slow else _DECADES)):
+            if i == _BEFORE_CORNERS and not self.gauge.slow:
+                yield from corners(self._chart(0))
             yield draw(self._chart(i // 7 % charts), decades, self.random, self.gauge.allows)
 
     def _descend(self, budget: Budget) -> Witness | None:

@@ -55,7 +55,7 @@ def _set(plan: Plan, i: int, value: Formula) -> Plan:
 
 
 def _simpler(value: Fraction, placement: Placement) -> Iterator[Formula]:
-    """Numbers from the plainest to those nearest `value`, which ends the list if it is among them."""
+    """Numbers from the plainest to those nearest `value`, but none after `value` itself."""
     seen = set()
     for number in _candidates(value):
         if number not in seen and (number.denominator == 1 or not placement.axis.integer):
@@ -90,7 +90,7 @@ def _candidates(value: Fraction) -> Iterator[Fraction]:
 
 
 def _recognised(value: Fraction, tolerance: float, integer: bool) -> Formula:
-    """The simplest of r, r*pi, r*e, r/e, sqrt(r) and log(r), with r rational, that is near `value`."""
+    """The simplest r, r*pi, r*e, r/e, sqrt(r) or log(r) near `value`, with r rational."""
     if integer or not tolerance < abs(value) < 1 / tolerance**2:
         return formula(round(value))
     x, sign = float(value), 1 if value > 0 else -1

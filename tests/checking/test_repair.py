@@ -1,0 +1,43 @@
+import pytest
+
+from derive.checking.checker import decide
+from derive.checking.goal import Budget
+from derive.checking.repair import repaired
+from derive.checking.result import Verdict
+from derive.syntax.context import Context
+from derive.syntax.plain import plain
+
+
+def repair(states, *assume):
+    claim = Context.of(assume).claim(states)
+    return repaired(claim, decide(claim, 30, repair=False), Budget(30))
+
+
+@pytest.mark.parametrize(
+    ("states", "assume", "right", "added"),
+    [
+        ("2*a*b < a**2 + b**2", [], "2*a*b <= a**2 + b**2", []),
+        ("(a + b)**2 == a**2 + 3*a*b + b**2", [], "(a + b)**2 == a**2 + 2*a*b + b**2", []),
+        ("(a - b)*(a + b) == a**2 + b**2", [], "(a - b)*(a + b) == a**2 - b**2", []),
+        ("(a*b)**2 == a**2*b", [], "(a*b)**2 == a**2*b**2", []),
+        ("exp(x) <= 1 + x", [], "exp(x) >= 1 + x", []),
+        ("x*(1 - x) <= 1/5", [], "x*(1 - x) <= 1/4", []),
+        ("2*x/(2 + x) <= log(1 + x)", ["x > -1"], "2*x/(2 + x) <= log(1 + x)", ["x >= 0"]),
+        ("n*log(n) ~~ n**2", ["n >= 2"], "n*log(n) <~ n**2", []),
+    ],
+)
+def test_the_slip_is_found(states, assume, right, added):
+    result = repair(states, *assume)
+    assert result.verdict is Verdict.PROVED
+    assert plain(result.claim.links) == right
+    assert list(map(plain, result.claim.domain.relations)) == [*assume, *added]
+
+
+def test_decide_attaches_the_repair_and_says_what_changed():
+    assert decide(Context().claim("6*7 == 43"), 30).repair.reason == "42 in place of 43"
+
+
+def test_no_repair_shrinks_the_domain_to_a_point():
+    # It holds at x = 0, so the added assumption x <= 0 would make it true.
+    result = repair("x*sin(1000*x) == 0", "0 <= x <= 1/3")
+    assert result is None or "x <= 0" not in map(plain, result.claim.domain.relations)
