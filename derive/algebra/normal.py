@@ -357,10 +357,11 @@ class Unexpanded(NormalForms):
 
 
 def simplified(node: Formula, known: Oracle = lambda _: False) -> Formula:
-    """The normal form of `node` as a formula, or `node` itself if that is out of reach."""
+    """The normal form of `node` as a short formula, or `node` itself if that is out of reach."""
     try:
         forms = NormalForms([node], known)
-        return forms.written(forms.of(node))
+        ratio = forms.of(node)
+        return min(forms.written(ratio), forms.factored(ratio), key=lambda f: len(list(walk(f))))
     except OutOfReach:
         return node
 

@@ -27,7 +27,7 @@ from derive.language.formula import (
 ZERO, ONE, INF = arb(0), arb(1), arb.pos_inf()
 
 
-class Range(NamedTuple):  # type: ignore[misc]
+class Range(NamedTuple):
     """The reals between two exact ends, each rounded outwards."""
 
     low: arb = -INF

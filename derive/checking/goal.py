@@ -38,6 +38,8 @@ class Goal:
     def gap(self) -> Formula:
         """The larger side minus the smaller; of an equation, the left minus the right."""
         relation = self.relation.mirrored() if "<" in self.relation.sign else self.relation
+        if relation.left == formula(0) != relation.right:
+            return -relation.right
         return relation.left if relation.right == formula(0) else relation.left - relation.right
 
     @property

@@ -129,9 +129,9 @@ class Line:
             return None
 
     def smooth(self, along: Setting, *functions: Formula) -> tuple[Goal, ...]:
-        """The goals that say that the functions are defined along the way, if not evident."""
+        """The goals that say that the functions are defined along the way, unless that is known."""
         goals = (goal for f in functions for goal in defined(f, along.domain))
-        return tuple(dict.fromkeys(g for g in goals if not along.plainly(g.relation)))
+        return tuple(dict.fromkeys(g for g in goals if not along.known(g.relation)))
 
 
 @lru_cache(maxsize=256)

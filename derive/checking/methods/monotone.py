@@ -82,14 +82,20 @@ def _anchored(
     apart = apart or (len(sides) == 2 and line.here.known(unequal(line.x, anchor)))
     # A strict inequality comes from a positive value at the anchor, or else from a strict slope.
     for steep in (False, True)[: 1 + (goal.is_strict and apart)]:
-        goals = [line.rest.goal(value > 0 if goal.is_strict and not steep else value >= 0)]
+        start = value > 0 if goal.is_strict and not steep else value >= 0
+        goals = [] if value == _ZERO and start.sign == ">=" else [line.rest.goal(start)]
         for side in sides:
             along = line.past(anchor, side)
             goals += line.smooth(along, f, slope)
             goals.append(along.goal(beyond(along.simplified(slope), _ZERO, side, steep)))
+        x, at = line.x.name, plain(anchor)
+        where = (
+            f"is {plain(value)} at {x} = {at}"
+            if line.reaches(f, anchor)
+            else f"tends to {plain(value)} as {x} tends to {at}"
+        )
         text = (
-            f"It is enough that {plain(f)} is {'positive' if goal.is_strict else 'nonnegative'}; "
-            f"check it as {line.x.name} tends to {plain(anchor)}, and that by the sign of its "
-            f"derivative it grows away from there"
+            f"This follows from {plain(goal.signed(f))}. That function {where}, and grows away "
+            f"from there, by the sign of its derivative in {x}"
         )
         yield Reduction("derivative", text, tuple(goals))

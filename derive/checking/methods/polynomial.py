@@ -23,7 +23,7 @@ def by_z3(rounds: int, effort: int, expand: bool = True) -> Method:
             denial = (*hypotheses, goal.relation.negated())
             problem = Problem(denial, here.integers, here.ranges, here.known, expand)
             if problem.refuted(prover.budget, rounds, effort):
-                facts = tuple(map(_stated, problem.used))
+                facts = tuple(map(_stated, problem.needed(prover.budget)))
                 source = "the assumptions and these facts" if facts else "the assumptions"
                 yield Reduction("z3", f"By real algebra (z3), from {source}", because=facts)
                 return

@@ -36,7 +36,9 @@ def by_normal_form(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduct
         if here.plainly(signed := Relation(form, sign, formula(0))):
             same = Step("By algebra", equal(goal.gap, form))
             parts = Step(_BY_RANGES, signed)
-            yield Reduction("signs", "Take the difference of the sides", because=(same, parts))
+            yield Reduction(
+                "signs", "The difference of the sides has the sign", because=(same, parts)
+            )
             return
 
 

@@ -31,7 +31,7 @@ def as_unknowns(goal: Goal, prover: Prover) -> Iterator[Reduction]:
             return map_children(node, named)
         if node not in names:
             names[node] = Symbol(fresh_name("w", taken | {each.name for each in names.values()}))
-        return names[node]  # type: ignore[return-value]
+        return names[node]
 
     relation = named(goal.relation)
     if not is_elementary(relation):

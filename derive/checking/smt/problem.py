@@ -44,6 +44,7 @@ from derive.language.functions import ARITHMETIC
 from derive.language.traversal import walk
 
 _FACTS_A_ROUND = 4
+_FACTS_PRUNED = 16
 _MONOMIALS = 12
 _NEED_PI = ("sin", "cos", "tan", "atan", "asin", "acos", "erf", "erfc")
 
@@ -63,7 +64,7 @@ class Problem:
         known: Oracle,
         expand: bool = True,
     ) -> None:
-        self.used: list[Fact] = []
+        self._used: list[Fact] = []
         self._answer: dict[int, fmpq] | str = UNKNOWN
         self._integers, self._ranges, self._known = integers, ranges, known
         # A term inside a case may be undefined, and then its lemmas would be false.
@@ -76,7 +77,7 @@ class Problem:
             [*(r.left - r.right for r in relations), *circular], known
         )
         self.forms.closed = True  # a fact must not bring in a term that may be undefined
-        self._clauses: dict[str, None] = {}
+        self._clauses: dict[str, Fact | None] = {}
         self._declared: list[int] = []
         self._gaps = [self.forms.of(r.left - r.right) for r in relations]
         for relation in relations:
@@ -98,8 +99,20 @@ class Problem:
                 new += islice(filter(self._tell, facts.near(model)), _FACTS_A_ROUND)
             if not new:
                 break
-            self.used += new
+            self._used += new
         return False
+
+    def needed(self, budget: Budget) -> list[Fact]:
+        """After a refutation, the facts that it used, less those that z3 readily does without."""
+        needed = list(self._used)
+        for fact in reversed(self._used[:_FACTS_PRUNED]):
+            every = self._clauses
+            self._clauses = {clause: source for clause, source in every.items() if source != fact}
+            if self._solved(budget, effort=1) is UNSATISFIABLE:
+                needed.remove(fact)
+            else:
+                self._clauses = every
+        return needed
 
     def _solved(self, budget: Budget, effort: int) -> dict[int, fmpq] | str:
         bases = (self.forms.at[i].base for i in self._declared)
@@ -138,7 +151,7 @@ class Problem:
         found += [exp(each.base) for each in generators if each.kind.startswith("LambertW")]
         found += filter(None, map(_as_divergence, self._calls))
         if any(each.kind in ("exp", "log") for each in generators):
-            products = [t for t in self._calls if _has_variable_power(t)]
+            products: list[Formula] = [t for t in self._calls if _has_variable_power(t)]
             products += [each for gap in self._gaps for each in self._products(gap)]
             found += [log(t) for t in products if self._form(log(t)) and self._known(t > 0)]
         distinct: dict[tuple[str, str, str], Formula] = {}
@@ -174,12 +187,12 @@ class Problem:
         except OutOfReach:
             return False
         return self._assert(
-            f"(=> (and true {' '.join(premises)}) {conclusion})" if premises else conclusion
+            f"(=> (and true {' '.join(premises)}) {conclusion})" if premises else conclusion, fact
         )
 
-    def _assert(self, clause: str) -> bool:
+    def _assert(self, clause: str, source: Fact | None = None) -> bool:
         new = clause not in self._clauses
-        self._clauses[clause] = None
+        self._clauses.setdefault(clause, source)
         return new
 
     def _atom(self, relation: Relation) -> str:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
 
@@ -16,7 +16,10 @@ UNSATISFIABLE, UNKNOWN = "unsatisfiable", "unknown"
 _WORK = 30_000  # z3's own unit, for each unit of effort
 _SECONDS = 0.2  # of CPU for each unit of effort: a backstop, for steps that count no work
 _DIGITS = 30
-_NLSAT, _SHUFFLED = "qfnra-nlsat", {"shuffle_vars": True, "reorder": False}
+
+_Attempt: TypeAlias = tuple[str, dict[str, int]]  # a tactic and its options
+_NLSAT: _Attempt = ("qfnra-nlsat", {})
+_SHUFFLED = {"shuffle_vars": True, "reorder": False}
 
 
 def solve(
@@ -30,12 +33,11 @@ def solve(
     """A value for each variable, or why there is none. The terms `whole` are integers."""
     import z3  # slow to import, and many claims need only signs
 
-    attempts: list[tuple[str, dict[str, int]]] = [("smt", {})] * bool(whole) + [(_NLSAT, {})]
-    if effort > 1:
-        attempts += [("smt", {})] * (not whole)
-        attempts += [(_NLSAT, {**_SHUFFLED, "seed": seed}) for seed in range(effort // 4)]
-    if is_linear:
-        attempts = [("smt", {})]
+    general: _Attempt = ("smt", {})
+    attempts = [general] if is_linear else [general, _NLSAT] if whole else [_NLSAT]
+    if effort > 1 and not is_linear:
+        attempts += [general] * (not whole)
+        attempts += [(_NLSAT[0], {**_SHUFFLED, "seed": seed}) for seed in range(effort // 4)]
     text = "".join(f"(declare-const g{i} Real)" for i in variables)
     text += "".join(f"(assert {each})" for each in clauses)
     integral = "".join(
