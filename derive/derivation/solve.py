@@ -35,7 +35,8 @@ def solve(
     """
     claim = replace(claim, links=tuple(map(_with_constant_one, claim.links)))
     _refuse_bad_input(claim, name)
-    numeric = free_symbols(*claim.links) - set(claim.domain.law_of) == {name}
+    limits = (each for each in claim.domain.relations if name in free_symbols(each))
+    numeric = free_symbols(*claim.links, *limits) - set(claim.domain.law_of) == {name}
     budget = Budget(seconds)
     # Conditions on the other symbols are added only as a last resort.
     for adopting, upward in product((False,) if numeric else (False, True), (True, False)):

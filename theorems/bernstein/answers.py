@@ -108,7 +108,8 @@ def certificate_text(certificate: Certificate) -> str:
     ]
     return "\n".join(
         [
-            f"{certificate.n} losses with mean {certificate.mean}. Confidence {certificate.confidence}:",
+            f"{certificate.n} losses with mean {certificate.mean}. "
+            f"Confidence {certificate.confidence}:",
             columns_text(table),
             "",
             *(

@@ -60,7 +60,7 @@ def certify(
     `READINGS` says whose risk it is. Both tail bounds hold at every level, so the better of the
     two may be taken at no cost in confidence.
     """
-    total, low, high, confidence = map(Fraction, (total, low, high, confidence))
+    total, low, high, confidence = (Fraction(x) for x in (total, low, high, confidence))
     check_settings(low, high, confidence)
     if n < 1 or not n * low <= total <= n * high:
         raise InputError("there must be at least one loss, and their mean must be in the range")

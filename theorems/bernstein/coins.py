@@ -1,4 +1,4 @@
-"""Where to look for a counterexample to a tail bound: a loss with two values, and a binomial tail."""
+"""Where to look for a counterexample to a tail bound: a loss with two values."""
 
 from dataclasses import dataclass
 

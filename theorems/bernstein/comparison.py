@@ -10,6 +10,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
+import numpy as np
 from flint import arb, ctx
 
 from derive.derivation.quantity import Quantity
@@ -194,7 +195,8 @@ class _Comparer:
         known["V"], formula = self.variable.spread**2, theorem(number).formula
 
         def radius(choice: float) -> float:
-            return float(on_arrays(formula, known | measure(choice)))
+            at = {name: np.array(x) for name, x in (known | measure(choice)).items()}
+            return float(on_arrays(formula, at))
 
         return _rounded(minimiser(radius, scale[0], scale[2]), digits)
 

@@ -1,4 +1,4 @@
-"""What the slides register with derive. Every command imports this, so the work is imported late."""
+"""What the slides register with derive. Every command imports this, so keep it light."""
 
 from __future__ import annotations
 

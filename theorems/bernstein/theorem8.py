@@ -1,4 +1,4 @@
-"""Theorem 8: the least empirical risk is seldom far above the least risk, whatever the dimension."""
+"""Theorem 8: the least empirical risk is seldom far above the least risk, in any dimension."""
 
 from dataclasses import replace
 from functools import cache
@@ -52,8 +52,9 @@ def sufficient_sample() -> Result:
 
 BOUND = Bound(
     "8",
-    r"For all $\theta$, let $Q(\cdot, \theta)$ have variance at most $\sigma^2$ and let its centred "
-    r"square, less its mean, have $\psi_1$ norm at most $C_{GI}$. Let $x < n/2$.",
+    r"For all $\theta$, let $Q(\cdot, \theta)$ have variance at most $\sigma^2$ and let its "
+    r"centred square, less its mean, have $\psi_1$ norm at most $C_{GI}$. "
+    r"Let $x < n/2$.",
     (*_SIGNS, "n > 2*x"),
     proved,
     within=RADIUS,

@@ -115,7 +115,7 @@ class Variable:
 
     def sketched(self, g: Formula) -> Array:
         moments = {MEAN.name: self.mean, VARIANCE.name: self.variance}
-        at = {name: np.float64(float(x.low)) for name, x in moments.items()}
+        at = {name: np.array(float(x.low)) for name, x in moments.items()}
         return on_arrays(g, {F.name: self.sketch.values, **at})
 
     def psi1(self, g: Formula, abscissa: arb) -> Interval:

@@ -89,7 +89,8 @@ def _strongest(bounds: Condition, domain: Domain) -> Relation | None:
 def _quantity(claim: Claim, domain: Domain, threshold: Relation, plan: Plan) -> Quantity:
     domain = domain.assuming(*plan.adopted)
     whole = replace(claim, domain=domain.assuming(threshold))
-    steps = (*plan.steps, *(Step("The threshold meets this bound.", each) for each in plan.bounds))
+    met = (Step("The threshold meets this bound.", each) for each in plan.bounds)
+    steps = (*plan.steps, *met, Step("The steps above lead back to the claim."))
     result = Result(whole, Verdict.PROVED, "solved", steps, rests_on=claim.rests_on)
     added = tuple(each for each in domain.relations if each not in claim.domain.relations)
     assert isinstance(threshold.left, Symbol)

@@ -1,0 +1,94 @@
+"""The Bernstein tools against reference values, and their cost beside mpmath and the csv module.
+
+Usage: python benchmarks/bernstein.py SHARED_FOLDER
+"""
+
+import random
+import re
+import sys
+import tempfile
+import tomllib
+from collections import Counter
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+
+from measure import DERIVE, print_table, whole_process
+
+from theorems.bernstein import constants
+from theorems.bernstein.comparison import Comparison
+
+LAWS = ("Normal(0,1)", "Cauchy(0,1)", "Laplace(0,1)", "StudentT(3)", "Uniform(0,1)")
+LAWS += ("Exponential(1)", "ChiSquare(1)", "Bernoulli(0.1)", "Poisson(3)")
+# One uncertified norm, of the normal law.
+MPMATH = (
+    "from mpmath import *; mp.dps = 15;"
+    "findroot(lambda t: 2*quad(lambda x: exp(t*x)*npdf(x), [0, inf]) - 2, 0.7)"
+)
+CSV = (
+    "import csv, sys; sum(float(row[1]) for row in csv.reader(open(sys.argv[1])) if row[0] != 'id')"
+)
+# The reference's words for a quantity: the theorem, what it is applied to, and the constant.
+ALIASES = {
+    "psi1(f - Ef)": "N, Theorem 5 applied to f - Ef",
+    "psi1(f)": "N, Theorem 5 applied to f",
+    "psi1((f - Ef)^2 - Var)": "N, Theorem 6 (22)",
+    "L(eps) of (20)": "L, Theorem 6 (19)",
+}
+
+
+@cache
+def compared(law: str, eps: str, level: str) -> Comparison:
+    return constants(law, digits=30, n=1000, x="log(20)", eps=eps, L=level)
+
+
+def outcome(entry: dict[str, str]) -> str:
+    quantity = ALIASES.get(entry["quantity"], entry["quantity"])
+    asked = re.match(r"(?:(\S+), )?Theorem (\d)( \(19\))?.*?(f - Ef)?(, best \w+)?$", quantity)
+    if not asked:
+        return "not a theorem of the slides"
+    law = re.match(r"law=(\w+\(.*?\))", entry["parameters"])
+    chosen = dict(re.findall(r"(eps|L)=([\d.]+)", entry["parameters"]))
+    assert law
+    rows = compared(law[1], chosen.get("eps", "0.1"), chosen.get("L", "1")).rows
+    key = asked[2] + "a" * bool(asked[3]), "f - E[f]" if asked[4] else "f"
+    row = next(each for each in rows if (each.theorem, each.applied_to) == key)
+    if entry["value"] in ("inf", "not applicable"):
+        return "refused, as in the reference" if row.applies is False else "DIFFERS"
+    if not row.radius:
+        return "DIFFERS"
+    name = asked[1].replace("eps(L)", "eps_L")
+    value = row.radius.number if name == "radius" else row.constants[name]
+    error = abs(Decimal(str(value)) - Decimal(entry["value"])) / Decimal(entry["value"])
+    if error < Decimal("1e-29"):
+        return "30 digits"
+    near = asked[5] and error < Decimal("1e-22")
+    return "22 digits, at an optimum given to 12" if near else "DIFFERS"
+
+
+def main(shared: Path) -> None:
+    reference = tomllib.loads((shared / "reference" / "bernstein-values.toml").read_text())
+    print_table(("Reference values", "Count"), Counter(map(outcome, reference["value"])).items())
+
+    peer = whole_process(sys.executable, "-c", MPMATH)
+    sample = ("--set", "n=1000", "--set", "x=log(20)")
+    costs = ((law, whole_process(*DERIVE, "bernstein", law, *sample)) for law in LAWS)
+    print_table(
+        ("Law", "derive bernstein", "Ratio to one norm by mpmath"),
+        ((law, cost, f"{cost.seconds / peer.seconds:.1f}") for law, cost in costs),
+    )
+
+    rows, draw = [], random.Random(0)
+    with tempfile.TemporaryDirectory() as folder:
+        for n in (250_000, 1_000_000):
+            with (path := Path(folder, "losses.csv")).open("w") as file:
+                file.write("id,loss\n")
+                file.writelines(f"{i},{draw.random()}\n" for i in range(n))
+            cost = whole_process(*DERIVE, "certify", path, "--range", 0, 1, "--column", "loss")
+            peer = whole_process(sys.executable, "-c", CSV, path)
+            rows.append((f"{n:,}", cost, f"{cost.seconds / peer.seconds:.1f}"))
+    print_table(("Rows", "derive certify", "Ratio to a float sum with csv"), rows)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
