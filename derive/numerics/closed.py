@@ -160,12 +160,13 @@ def _fits(x: fmpq, n: fmpz) -> bool:
 
 
 def power(x: Exact, p: Exact) -> Exact:
-    whole = isinstance(p, fmpq) and p.q == 1
-    if whole and isinstance(x, fmpq) and (x or p >= 0) and _fits(x, p.p):
-        return x ** int(p.p if x.height_bits() > 1 else p.p % 2 + 2 * bool(p))
-    if whole and p >= 0:
-        if isinstance(x, Closed) and len(x.terms) > 1 and p <= 8:
-            return reduce(lambda a, b: a * b, [x] * int(p.p), fmpq(1))
+    n = None if isinstance(p, Closed) or p.q != 1 else p.p
+    whole = n is not None
+    if n is not None and isinstance(x, fmpq) and (x or n >= 0) and _fits(x, n):
+        return x ** int(n if x.height_bits() > 1 else n % 2 + 2 * bool(n))
+    if n is not None and n >= 0:
+        if isinstance(x, Closed) and len(x.terms) > 1 and n <= 8:
+            return reduce(lambda a, b: a * b, [x] * int(n), fmpq(1))
     elif not sign(x):
         if sign(p) < 0:
             raise Undefined("division by zero")

@@ -52,8 +52,10 @@ class Arithmetic:
                 return lambda at: -f(at)
             case Call("**", (a, b)):
                 f, g = self.compile(a), self.compile(b)
-                if not depends(b, *self.names) and is_integer(n := self.box.constant(b)) and n:
-                    whole, raised = int(n.p), self.whole_power  # type: ignore[union-attr]
+                if not depends(b, *self.names) and is_integer(n := self.box.constant(b)):
+                    if not n:
+                        return self.compile(0 * a + 1)
+                    whole, raised = int(n.p), self.whole_power
                     return lambda at: raised(f(at), whole)
                 return lambda at: self.power(f(at), g(at))
             case Call("/", (a, b)):

@@ -101,7 +101,7 @@ def out_to_infinity(
     near: Callable[[int, int], arb],
 ) -> arb:
     """`near(start, x)` plus the tail from x, with x moved out until that tail is tight."""
-    total, regime, failures, best = arb(0), Regime(start, 1), list[Unknown](), None
+    total, regime, failures, best = arb(0), Regime(start, 1, exact=0), list[Unknown](), None
     while regime.start.bit_length() < 40 * ctx.prec and len(failures) < 12:
         x, length = regime.start, regime.length
         try:

@@ -89,7 +89,7 @@ def closed_form(
             first, last = closed_form(low, scope), closed_form(high, scope)
             if is_integer(first) and is_integer(last) and sign(last - first - _MOST_SUMMANDS) < 0:
                 total: Exact = fmpq(0)
-                for k in range(int(first.p), int(last.p) + 1):  # type: ignore[union-attr]
+                for k in range(int(first.p), int(last.p) + 1):
                     check_time()
                     total = value_of("+", total, closed_form(body, {**scope, variable: fmpq(k)}))
                     if isinstance(total, Closed) and len(total.terms) > 50:

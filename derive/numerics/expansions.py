@@ -75,7 +75,9 @@ class Regime:
         return Expansion(self, kept, (largest, above(bound)))
 
     def term(self, c: Coefficient | int, m: Monomial = UNIT) -> Expansion:
-        return self.expansion([(m, fmpq(c) if isinstance(c, int) else c)])
+        if isinstance(c, Closed) and not self.exact:
+            c = as_ball(c)
+        return Expansion(self, {} if c == 0 else {m: fmpq(c) if isinstance(c, int) else c}, None)
 
     def within(self, values: Interval, m: Monomial = UNIT) -> Expansion:
         """`m` times some function with these values."""
@@ -116,6 +118,10 @@ class Expansion:
         return self + -other
 
     def __mul__(self, other: Expansion) -> Expansion:
+        for f, g in ((self, other), (other, self)):
+            if len(g.terms) == 1 and not g.error:
+                ((m, c),) = g.terms.items()
+                return f.scaled(c, m)
         return self.regime.expansion(*self._product(other))
 
     def _product(self, other: Expansion) -> tuple[list[tuple[Monomial, Coefficient]], list[Error]]:

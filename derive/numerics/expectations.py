@@ -87,7 +87,10 @@ def mean(f: Formula, laws: Laws) -> Formula:
         return product([mean(product(group), laws) for group in groups])
     if (degree := _expanded(f, names)) is not None:
         name, parts = degree
-        return reduce(plus, (times(mean(Symbol(name) ** k, laws), mean(c, laws)) for k, c in parts))
+        return reduce(
+            plus,
+            (times(mean(Symbol(name) ** k, laws) if k else UNITY, mean(c, laws)) for k, c in parts),
+        )
     # A normal variable is the easiest to have innermost.
     outer = min(
         names, key=lambda name: (not laws[name].family.discrete, laws[name].name == "Normal")
@@ -109,7 +112,7 @@ def _over(f: Formula, name: str, laws: Laws) -> Formula:
     if law.name == "Bernoulli":  # an outcome that cannot occur need not be in the domain
         chances = ((k, law.density(formula(k))) for k in (0, 1))
         parts = (((p * substitute(f, {name: k}), (p > 0,)), (NOUGHT, ())) for k, p in chances)
-        return reduce(plus, map(Piecewise, parts))
+        return plus(*map(Piecewise, parts))
     if law.family.stability:
         location, scale = law.args
         f, law = substitute(f, {name: plus(location, times(scale, x))}), _standard(law.name)

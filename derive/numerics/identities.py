@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
+from typing import TypeGuard
 
 from flint import arb, fmpq, fmpz
 
@@ -35,7 +36,7 @@ def value_of(name: str, *args: Exact) -> Exact:
     return found
 
 
-def is_integer(x: Exact) -> bool:
+def is_integer(x: Exact) -> TypeGuard[fmpq]:
     return isinstance(x, fmpq) and x.q == 1
 
 

@@ -10,6 +10,7 @@ from flint import arb, fmpq
 
 from derive.language.formula import (
     Call,
+    Condition,
     Formula,
     Piecewise,
     Ranged,
@@ -154,6 +155,10 @@ def pieces(piece: Piece, name: str, box: Box) -> Iterator[Piece]:
             yield piece
 
 
+def _order(a: Exact, b: Exact) -> int:
+    return sign(a - b)
+
+
 def cut_at(piece: Piece, points: list[Exact]) -> list[Piece]:
     body, low, high = piece
     inside = {
@@ -161,7 +166,7 @@ def cut_at(piece: Piece, points: list[Exact]) -> list[Piece]:
         for x in points
         if (low is None or sign(x - low) > 0) and (high is None or sign(high - x) > 0)
     }
-    ends = [low, *sorted(inside, key=cmp_to_key(lambda a, b: sign(a - b))), high]
+    ends = [low, *sorted(inside, key=cmp_to_key(_order)), high]
     return [Piece(body, a, b) for a, b in pairwise(ends)]
 
 
@@ -255,7 +260,7 @@ def _unkinked_integral(node: Ranged, box: Box, known: dict[Formula, int]) -> For
         return substitute(kink.switch, {y: end})
 
     a, b = at(node.low), at(node.high)
-    cases = [
+    cases: list[tuple[Formula, Condition]] = [
         (part(0), (equal(a, 0), equal(b, 0))),
         (part(1), (a >= 0, b >= 0)),
         (part(-1), (a <= 0, b <= 0)),

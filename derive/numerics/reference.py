@@ -68,7 +68,8 @@ def _value(node: Formula, at: At) -> mpf:
             return +{"pi": mp.pi, "e": mp.e, "oo": mp.inf}[name]
         case Call(name, args):
             function = _FUNCTIONS.get(name) or getattr(mp, name)
-            if mp.im(value := function(*(_value(arg, at) for arg in args))):
+            value = function(*(_value(arg, at) for arg in args))
+            if mp.im(value) or (name == "log" and mp.isinf(value)):
                 raise ValueError(f"{name} is not real here")
             return mp.re(value)
         case Piecewise(cases):
@@ -141,7 +142,7 @@ def _peaked(log_f: Callable[[mpf], mpf], low: mpf, high: mpf, mode: mpf, width: 
     """The integral of a function with one narrow peak, which may lie outside the range."""
     peak = min(max(mode, low), high)
     width /= 1 + abs(mode - peak) / width
-    near = (peak + side * width * 3**k for side in (-1, 1) for k in range(8))
+    near = (peak + side * width * 6**k for side in (-1, 1) for k in (1, 2, 3))
     points = sorted({low, high, peak, *(x for x in near if low < x < high)})
     top = max(log_f(x) for x in ((a + b) / 2 for a, b in pairwise(points)))
     return mp.exp(top) * mp.quad(lambda x: mp.exp(log_f(x) - top), points)

@@ -61,7 +61,7 @@ def summed(node: Ranged, box: Box) -> arb:
 
 def _integer(end: Formula, box: Box) -> int:
     if is_integer(value := box.constant(end)):
-        return int(value.p)  # type: ignore[union-attr]
+        return int(value.p)
     if closed.enclosure(value).ball.contains_integer() and not isinstance(value, fmpq):
         raise Unknown("a limit of a sum could not be shown to be an integer")
     raise Undefined("the limits of a sum must be integers")

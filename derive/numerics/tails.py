@@ -125,7 +125,7 @@ def _by_parts(p: arb, q: arb, x: arb, omega: arb | None, discrete: bool) -> acb:
         gap = abs(omega - 2 * arb.pi() * (omega / (2 * arb.pi()) + 0.5).mid().floor()).min(arb(3))
     if not gap > 0:
         raise Unknown("a frequency could not be told from zero")
-    log, weights, derivatives = x.log(), [arb(1)], []
+    log, weights, derivatives = x.log(), [arb(1)], list[arb]()
     scale, small, best = x**p * log**q, power_of_two(-ctx.prec), None
     for n in range(ctx.prec):
         parts = [c / log**j for j, c in enumerate(weights)]
