@@ -26,6 +26,7 @@ from derive.language.formula import (
 from derive.language.laws import Law
 from derive.language.moments import expectation
 from derive.language.traversal import free_symbols, map_children, substitute
+from derive.numerics.compare import holds
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 
@@ -219,12 +220,15 @@ class Argument:
     def _decide(self, why: str, claim: Claim) -> Result:
         if all(map(self._knows, claim.links)):
             return Result(claim, Verdict.PROVED, "known", (Step("This is already known."),))
+        laws = claim.domain.law_of
+        if free_symbols(*claim.links) <= laws.keys():
+            answers = [holds(link, laws=laws) for link in claim.links]
+            if all(answers):
+                return Result(claim, Verdict.PROVED, "balls", (Step("Enclose both sides."),))
+            if False in answers:
+                raise Gap(f"{why}: {plain(claim.links)} is false")
         # Assumptions about other symbols only slow the prover down, so try without them first.
         near = Claim(claim.links, _about(claim.domain, free_symbols(*claim.links)))
-        if free_symbols(*claim.links) <= claim.domain.law_of.keys():  # between numbers
-            numeric = Claim(claim.links, Domain(laws=near.domain.laws))
-            if (result := decide(numeric, repair=False)) or result.witness:
-                return self._accepted(why, result)
         if (result := _outright(near)) and (near == claim or not result.side_conditions):
             return result
         return _outright(claim) or self._accepted(why, decide(claim, repair=False))

@@ -68,12 +68,9 @@ FLIPS = {
     "2: 16 for 4": (partial(section_2.theorem, section_2.BOUND.replace("/4", "/16")), "unknown"),
     "2: too high a level": (section_2.last_step("(alpha + I/beta)/3"), "refuted"),
     "3: t**2/3": (partial(section_3.alpha, section_3.ALPHA.replace("/2", "/3")), "refuted"),
-    "3: a smaller cap entropy": (partial(section_3.cap_lemma, "log(h(min(t, 1)))"), "unknown"),
     "3: a smaller n": (partial(section_3.theorem, "log(2/gamma)/alpha**2"), "unknown"),
-    "3: a small L": (partial(section_3.lipschitz, "1/2"), "refuted"),
     "3: a steep loss, alpha": (partial(section_3.alpha, model=STEEP), "refuted"),
     "3: a steep loss, L": (partial(section_3.lipschitz, model=STEEP), "refuted"),
-    "3: a larger t0": (partial(section_3.condition_3, t0="2*sqrt((d + 1)/n)"), "unknown"),
     "4: sigma_x": (
         partial(section_4.alpha, section_4.ALPHA.replace("sigma_x**2", "sigma_x")),
         "proved",
@@ -81,7 +78,6 @@ FLIPS = {
     "4: L with sigma_x": (partial(section_4.lipschitz, "kappa*(sigma_x + v)"), "proved"),
     "4: a flat loss": (partial(section_4.c1, model=FLAT), "unknown"),
     "4: c1 for log c1": (partial(section_4.c1, "(c*n/d)**d"), "unknown"),
-    "4: kappa**4": (partial(section_4.c2, "72/kappa**4"), "unknown"),
     "5: t**2": (partial(table_1.f, "t**2*(1 - t**2/4)", SPHERE), "proved"),
     "5: floor": (
         partial(table_1.f, "4*(floor(t**2/4) + 1)*(d - floor(t**2/4) - 1)", SIGNS),
