@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
+from derive.algebra.ranges import Ranges
 from derive.checking.closed import almost_surely, has_operator, is_true, without_operators
 from derive.checking.finite_laws import on_atoms
 from derive.checking.result import Result, Verdict, Witness
@@ -22,6 +23,7 @@ from derive.language.formula import (
     Condition,
     Formula,
     Relation,
+    Symbol,
     Term,
     call,
     equal,
@@ -73,6 +75,19 @@ def requirements(domain: Domain, *nodes: Formula | Relation) -> Condition:
     return tuple(dict.fromkeys(almost_surely(each, domain) for each in every))
 
 
+def binding_requirements(domain: Domain, *nodes: Formula | Relation) -> Condition:
+    """Without those that follow from the bounds on single names, as most side conditions do."""
+    every = requirements(domain, *nodes)
+    bounds = tuple(
+        each
+        for each in every
+        if len(free_symbols(each)) == 1 and any(isinstance(x, Symbol) for x in children(each))
+    )
+    ranges = Ranges(bounds, domain.integers)
+    others = (each for each in every if each not in bounds)
+    return (*bounds, *(each for each in others if has_operator(each) or not ranges.shows(each)))
+
+
 def confirm_law(
     claim: Claim,
     weights: Sequence[Term],
@@ -116,7 +131,7 @@ def confirm_path(claim: Claim, at: Mapping[str, Term], parameter: str) -> Witnes
     ):
         return None
     for link in claim.links:
-        if not link.is_order or not all(map(eventually, requirements(domain, link))):
+        if not link.is_order or not all(map(eventually, binding_requirements(domain, link))):
             continue
         plain_link = without_operators(link, domain) if has_operator(link) else link
         for small, large in directions(plain_link):

@@ -128,7 +128,7 @@ def _keeps_pace(a: Formula, b: Formula, region: Region) -> bool:
 
 def _with_kept(order: Formula, formula: Formula, kept: frozenset[str], region: Region) -> Formula:
     """`order` with the powers of the kept names that `formula` has as factors."""
-    powers = {
+    powers: dict[Formula, Fraction] = {
         Symbol(name): power
         for name in sorted(kept - free_symbols(order))
         if (power := _degree(formula, Symbol(name))) and region.shows(Symbol(name) > 0)

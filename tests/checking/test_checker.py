@@ -13,7 +13,7 @@ from derive.syntax.plain import plain
 
 
 def check(states, *assume):
-    return decide(Context.of(assume).claim(states), seconds=30, repair=False)
+    return decide(Context.of(assume).claim(states), seconds=10, repair=False)
 
 
 def test_a_chain_is_proved_link_by_link():
@@ -67,17 +67,13 @@ def test_only_side_conditions_that_add_something_are_reported():
     assert [plain(each) for each in result.side_conditions] == ["x != 0"]
 
 
-def test_without_a_proof_a_true_claim_is_only_tested(monkeypatch):
-    monkeypatch.setattr(inquiry, "prove", lambda *_: None)
-    result = check("x**2 >= 0")
-    assert result.verdict is Verdict.TESTED
-    assert "certified points" in result.reason
-
-
 def test_a_fault_in_the_prover_does_not_lose_the_claim(monkeypatch):
     monkeypatch.setattr(inquiry, "prove", lambda *_: 1 // 0)
     assert check("x**x >= 0.6922007", "x > 0").verdict is Verdict.REFUTED
-    assert "ZeroDivisionError" in check("x**2 >= 0").reason
+    result = check("x**2 >= 0")
+    assert result.verdict is Verdict.TESTED
+    assert "certified points" in result.reason
+    assert "ZeroDivisionError" in result.reason
 
 
 def test_a_result_keeps_its_claim_and_is_the_same_each_time():

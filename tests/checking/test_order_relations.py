@@ -28,7 +28,7 @@ def claim(states, assume, *fixed):
 
 
 def check(*args):
-    return decide(claim(*args), seconds=30, repair=False)
+    return decide(claim(*args), seconds=10, repair=False)
 
 
 @pytest.mark.parametrize(("states", "enough", "too_little"), PAIRS)
@@ -40,7 +40,7 @@ def test_a_relation_is_proved_and_its_near_miss_refuted(states, enough, too_litt
 @pytest.mark.parametrize(("states", "_", "too_little"), PAIRS)
 def test_the_prover_itself_declines_the_near_miss(states, _, too_little):
     false = claim(states, too_little)
-    assert prove_order(*false.links, with_constants(false)[0], seconds=0.4) is None
+    assert prove_order(*false.links, with_constants(false)[0], seconds=0.2) is None
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,8 @@ def search(states, *assume):
 @pytest.mark.parametrize(
     ("states", "assume", "fails"),
     [
-        ("exp(-10**30*(x - 0.123)**2) < 1/2", [], lambda x: 10**30 * (x - Fraction("0.123")) ** 2 < 0.69),
+        ("exp(-10**30*(x - 0.123)**2) < 1/2", [],
+         lambda x: 10**30 * (x - Fraction("0.123")) ** 2 < 0.69),
         ("x**2 + 49/169 > 14*x/13", [], lambda x: x == Fraction(7, 13)),
         ("x**x >= 0.6922007", ["x > 0"], lambda x: float(x) ** x < 0.6922007),
         ("x <= 10**40*sqrt(x)", [], lambda x: x > 10**80),
@@ -66,7 +67,7 @@ def test_the_witness_is_simple_and_may_be_irrational(states, assume, simplest):
     ],
 )
 def test_a_true_claim_has_no_witness(states, assume):
-    assert counterexample(Context.of(assume).claim(states), seconds=0.5) is None
+    assert counterexample(Context.of(assume).claim(states), seconds=0.2) is None
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,11 @@ from functools import partial
 from itertools import count, cycle, islice
 from random import Random
 
-from derive.algebra.ranges import Ranges
-from derive.checking.closed import almost_surely, has_operator
+from derive.checking.closed import almost_surely
 from derive.checking.folding import ZERO, height
 from derive.checking.goal import Budget
 from derive.checking.result import Witness
-from derive.checking.search.charts import Chart, chart, features, names_in
+from derive.checking.search.charts import Chart, chart, features
 from derive.checking.search.descent import descend
 from derive.checking.search.gauge import Gauge, Reading, State
 from derive.checking.search.plans import (
@@ -28,10 +27,10 @@ from derive.checking.search.plans import (
     placed,
 )
 from derive.checking.search.shrink import diagonal, shrink, snapped
-from derive.checking.witness import confirm_point, requirements, satisfies
+from derive.checking.witness import binding_requirements, confirm_point, satisfies
 from derive.language.claim import Claim, Domain
-from derive.language.formula import Condition, Formula, Symbol, formula
-from derive.language.traversal import children, free_symbols
+from derive.language.formula import Formula, formula
+from derive.language.traversal import free_symbols
 
 _CHARTS = 6
 _BEFORE_CORNERS = 48  # samples
@@ -55,7 +54,7 @@ class PointSearch:
         self.link = almost_surely(link, claim.domain)
         self.claim, self.domain = claim, claim.domain
         self.names = sorted((claim.symbols | also) - self.domain.law_of.keys())
-        self.conditions = _binding(requirements(self.domain, link), self.domain.integers)
+        self.conditions = binding_requirements(self.domain, link)
         self.gauge = Gauge(None if self.link.is_order else self.link, self.conditions, self.domain)
         self.random = Random(0)
         self.inside: dict[str, Formula] | None = None  # a point known to be in the domain
@@ -131,7 +130,8 @@ class PointSearch:
         if reading.state is State.FAILS:
             return self._confirm(plan)
         if self._may_fail(reading) and _is_plain(point) and self._doubt():
-            return confirm_point(self.claim, exactly(plan, point))
+            found = confirm_point(self.claim, exactly(plan, point))
+            return found and (self._confirm(plan) if self.names else found)
         return None
 
     def _may_fail(self, reading: Reading) -> bool:
@@ -244,18 +244,6 @@ def counterexample(claim: Claim, seconds: float) -> Witness | None:
             if found := stage(search, budget):
                 return found
     return None
-
-
-def _binding(conditions: Condition, integers: frozenset[str]) -> Condition:
-    """Without those that follow from the bounds on single names, as most side conditions do."""
-    bounds = tuple(
-        each
-        for each in conditions
-        if len(names_in(each)) == 1 and any(isinstance(side, Symbol) for side in children(each))
-    )
-    ranges = Ranges(bounds, integers)
-    others = (each for each in conditions if each not in bounds)
-    return (*bounds, *(each for each in others if has_operator(each) or not ranges.shows(each)))
 
 
 def _rank(reading: Reading, score: Score) -> Rank:

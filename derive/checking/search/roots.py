@@ -16,7 +16,7 @@ _INVERSES: dict[str, Callable[[Formula], tuple[Formula, ...]]] = {
     "floor": lambda y: (y,),
     "ceil": lambda y: (y,),
     "sin": lambda y: (call("asin", y), PI - call("asin", y)),
-    "cos": lambda y: (call("acos", y), -call("acos", y)),
+    "cos": lambda y: (call("acos", y), -call("acos", y), 2 * PI - call("acos", y)),
     "tan": lambda y: (call("atan", y),),
     "asin": lambda y: (call("sin", y),),
     "acos": lambda y: (call("cos", y),),
