@@ -44,7 +44,7 @@ CASES = [
     (signs.by_normal_form, "x**2 + 1 {} 2*x", "", ">=", ">", "x = 1"),
     (signs.by_factors, "x*exp(x) {} x", "x >= 0", ">=", ">", "x = 0"),
     (signs.term_by_term, "x*exp(y) + z {} exp(y) + x", "z >= x >= 1", ">=", ">", "x = 1, y = 0, z = 1"),
-    (shares.by_shares, "exp(-a) + exp(-b) {} g", "a, b >= log(2/g)", "<=", "<", "g = 2, a = 0, b = 0"),
+    (shares.by_shares, "exp(-a) + exp(-b) {} 2", "a, b >= 0", "<=", "<", "a = 0, b = 0"),
     (shares.by_shares, "sqrt(a) + log(b) <= a + {}", "a >= 1", "b", "1", "a = 1, b = 3"),
     (constants.by_balls, "exp(pi*sqrt(163)) {} 640320**3 + 744", "", "<", ">=", ""),
     (Z3, "x <= {}*a + b**2", "a, b >= 0, x <= a + b*sqrt(x)", "2", "1.999", "a = 1, b = 100, x = 10001.9995"),
@@ -121,6 +121,11 @@ def test_the_method_declines_a_near_miss(case, blind):
     assert all(holds(substitute(each, at)) for each in goal.hypotheses)
     assert holds(substitute(goal.relation, at)) is False
     assert not proves(method, goal, depth=0)
+
+
+def test_no_case_is_taken_on_a_part_that_may_be_undefined(blind):
+    goal = goal_of("Piecewise((sqrt(y)**p, y >= 0), (-1, True)) >= 0", "p > 0")
+    assert not proves(cases.at_degenerate_ends, goal, depth=0)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from derive.checking.setting import Setting, over_reals
 from derive.language.claim import Domain
 from derive.language.defined import rational
 from derive.language.formula import Call, Condition, Formula, Piecewise, Relation, equal
-from derive.language.traversal import Node, children, free_symbols, map_children, walk
+from derive.language.traversal import Node, children, free_symbols, map_children
 from derive.syntax.plain import plain
 
 Case = tuple[Condition, Formula]
@@ -31,7 +31,7 @@ def by_cases(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
 @over_reals
 def at_degenerate_ends(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
     """x**p and kl(p, q) turn into logarithms once x = 0, p = 0 and p = 1 are set apart."""
-    for node in walk(goal.relation, *here.about(goal.relation)):
+    for node in unguarded(goal.relation, *here.about(goal.relation)):
         match node:
             case Call("**", (x, p)) if rational(p) is None and here.known(x >= 0):
                 insides = [x > 0]
@@ -49,19 +49,28 @@ def at_degenerate_ends(goal: Goal, here: Setting, prover: Prover) -> Iterator[Re
                 return
 
 
+def unguarded(*nodes: Formula | Relation) -> Iterator[Formula | Relation]:
+    """The parts that are defined wherever `nodes` are: all but those inside a Piecewise."""
+    for node in nodes:
+        yield node
+        if not isinstance(node, Piecewise):
+            yield from unguarded(*children(node))
+
+
 def replaced(node: Node, old: Formula, new: Formula) -> Node:
     """In a formula that binds no variable."""
     return new if node == old else map_children(node, lambda part: replaced(part, old, new))  # type: ignore[return-value]
 
 
-def _branching(node: Formula | Relation, only_cases: bool = False) -> Formula | None:
-    """An innermost branching, but none from inside a Piecewise, where it may be undefined."""
-    if isinstance(node, Piecewise):
-        return node
-    inner = next(filter(None, (_branching(part, only_cases) for part in children(node))), None)
-    if inner or only_cases:
-        return inner
-    return node if isinstance(node, Call) and node.name in ("abs", "max", "min") else None
+def _branching(node: Relation, only_cases: bool = False) -> Formula | None:
+    """An innermost one, since parts come after their parents."""
+    for part in reversed(list(unguarded(node))):
+        match part:
+            case Piecewise():
+                return part
+            case Call("abs" | "max" | "min") if not only_cases:
+                return part
+    return None
 
 
 def _cases(node: Formula) -> Iterator[Case]:

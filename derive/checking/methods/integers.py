@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.methods.cases import replaced
+from derive.checking.methods.cases import replaced, unguarded
 from derive.checking.setting import Setting, over_reals, setting
 from derive.language.claim import Domain
-from derive.language.formula import Call, Piecewise, Symbol, equal
-from derive.language.traversal import free_symbols, fresh_name, walk
+from derive.language.formula import Call, Symbol, equal
+from derive.language.traversal import free_symbols, fresh_name
 from derive.syntax.plain import plain
 
 _ALL, _FIRST = 128, 6
@@ -15,12 +15,10 @@ _ALL, _FIRST = 128, 6
 
 @over_reals
 def between_neighbours(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
-    parts = list(walk(goal.relation))
-    if any(isinstance(node, Piecewise) for node in parts):  # inside which it may be undefined
-        return
-    for node in parts:
+    taken = here.domain.symbols | free_symbols(goal.relation)
+    for node in unguarded(goal.relation):
         if isinstance(node, Call) and node.name in ("floor", "ceil") and free_symbols(node):
-            (x,), m = node.args, Symbol(fresh_name("m", here.domain.symbols | free_symbols(*parts)))
+            (x,), m = node.args, Symbol(fresh_name("m", taken))
             bounds = (m <= x, m > x - 1) if node.name == "floor" else (m >= x, m < x + 1)
             hypotheses = (replaced(each, node, m) for each in here.hypotheses)
             domain = Domain(integers=here.integers | {m.name}).assuming(*hypotheses, *bounds)
