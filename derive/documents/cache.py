@@ -54,7 +54,8 @@ def cached(check: Check, path: Path, seconds: float) -> Check:
                 answers = check(list(missing.values()), repair)
                 for key, answer in zip(missing, answers, strict=True):
                     known[key] = answer
-                    if "crashed" not in answer.reason and answer.reason != "interrupted":
+                    # An answer that took no time is a lost worker's, as on a busy machine.
+                    if answer.seconds or answer.verdict is not Verdict.UNKNOWN:
                         stored[key] = [seconds, _data(replace(answer, claim=None, seconds=0.0))]
             finally:  # an interrupted run keeps what it has done
                 _save(file, stored)

@@ -184,6 +184,18 @@ def test_the_algebra_around_opaque_terms_is_proved(results, step):
     assert verdicts(results(rf"\[ {step} \]")) == "proved"
 
 
+def test_a_bound_on_a_term_of_which_nothing_is_known_costs_no_check(write):
+    path = write("a.tex", r"\[ \|\hat\theta\| \lesssim \sqrt{d/n} \]")
+    asked = []
+
+    def recording(claims, repair):
+        asked.extend(claims)
+        return check(claims, repair)
+
+    assert verdicts(check_manuscript(path, Context(), recording)) == "needs-context"
+    assert not asked
+
+
 def test_matrices_are_not_taken_to_commute(results):
     found = results(r"Let $A$ and $B$ be matrices. \[ AB = BA \] \[ \mathbf{C} D = D \mathbf{C} \]")
     assert verdicts(found) == "skipped skipped"

@@ -2,6 +2,7 @@ import pytest
 
 from derive.checking.checker import decide
 from derive.checking.result import Result, Verdict
+from derive.checking.workers import Lost
 from derive.documents import cache
 from derive.documents.watch import changes
 from derive.syntax.context import Context
@@ -54,10 +55,15 @@ def test_another_engine_decides_again(recheck, monkeypatch):
 
 def test_an_open_claim_is_tried_again_only_with_more_time(recheck):
     def give_up(claim):
-        return Result(claim, Verdict.UNKNOWN, reason="too hard")
+        return Result(claim, Verdict.UNKNOWN, reason="too hard", seconds=1.0)
 
     decided = [len(recheck(CLAIMS, seconds, give_up)[1]) for seconds in (5, 5, 1, 20)]
     assert decided == [2, 0, 0, 2]
+
+
+def test_a_lost_worker_is_not_remembered(recheck):
+    recheck(CLAIMS, answer=Lost("stopped at the time limit").result)
+    assert recheck(CLAIMS)[1] == CLAIMS
 
 
 def test_a_save_wakes_the_watcher_and_nothing_else_does(write, monkeypatch):

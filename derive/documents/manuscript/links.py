@@ -9,6 +9,7 @@ from derive.checking.result import Result, Verdict
 from derive.documents.manuscript import prose
 from derive.documents.manuscript.declarations import Declarations
 from derive.documents.manuscript.displays import DEFINING, VERBS, Chain
+from derive.documents.manuscript.macros import PROBLEM
 from derive.documents.manuscript.opaque import is_opaque
 from derive.documents.manuscript.outline import REFERENCE
 from derive.documents.manuscript.prose import Role
@@ -17,12 +18,21 @@ from derive.documents.manuscript.steps import Step
 from derive.errors import InputError
 from derive.language.claim import Claim
 from derive.language.definitions import Definition, checked_size
-from derive.language.formula import Call, Constant, Formula, Number, Relation, Symbol, equal
+from derive.language.formula import (
+    INFINITY,
+    Call,
+    Constant,
+    Formula,
+    Number,
+    Relation,
+    Symbol,
+    equal,
+)
 from derive.language.traversal import free_symbols
 from derive.syntax.latex_reader import names
 from derive.syntax.latex_reader.spellings import SIGNS
 from derive.syntax.latex_reader.statements import statements
-from derive.syntax.latex_reader.tokens import Ambiguous, Line, spelled, split
+from derive.syntax.latex_reader.tokens import Ambiguous, Line, Token, spelled, split
 from derive.syntax.plain import plain
 
 
@@ -79,6 +89,8 @@ class Links:
         if setting.is_supposed:
             self.suppose(relation, verb.where)
             return _unchecked(relation, verb.where, "a hypothesis: it is assumed, and not checked")
+        if INFINITY in (relation.left, relation.right) and relation.sign != "==":
+            raise InputError("relation not checked: finiteness")
         sides = pairwise(self.values)
         chain = (equal(a, b) for a, b in sides if isinstance(a, Formula) and isinstance(b, Formula))
         caveat = self.caveat(relation, definition, verb.where)
@@ -181,6 +193,6 @@ def skipped(source: Line, where: str, why: Exception) -> Result:
         reason = f"ambiguous notation: {reason}"
     elif not re.match(r"[a-z ]{3,22}: ", reason):
         reason = f"unreadable: {reason}"
-    text = spelled(source[:400])
+    text = spelled(Token("…") if each.text == PROBLEM else each for each in source[:400])
     states = text if len(text) <= 200 else text[:199] + "…"
     return Result(None, Verdict.SKIPPED, reason=reason, where=where, states=states)

@@ -65,10 +65,10 @@ _VAGUE = _words(
 # Words beside which a display may hold only in circumstances that were not read.
 _HEDGES = _words(
     rf"{_VAGUE.pattern}|suffices?|solv\w+|to zero|equat(?:e|es|ing)|equality|equivalent\w*|iff"
-    r"|only if|need\w*|(?<!as )requir\w+|want|ensur\w+|must|otherwise|cases?|events?|probability|surely"
-    r"|generality|wlog|symmetry|induct\w+|assumptions?|hypothes[ie]s|conditions?|constraints?"
-    r"|under|mod|modulo|approximat\w+|roughly|up to|to first order|asymptotic\w*|convention"
-    r"|not|never|cannot|would|instead|whether|conjecture"
+    r"|only if|need\w*|(?<!as )requir\w+|want|ensur\w+|must|otherwise|cases?|events?"
+    r"|probability|surely|generality|wlog|symmetry|induct\w+|assumptions?|hypothes[ie]s"
+    r"|conditions?|constraints?|under|mod|modulo|approximat\w+|roughly|up to"
+    r"|to first order|asymptotic\w*|convention|not|never|cannot|would|instead|whether|conjecture"
 )
 _DENIALS = _words(r"false|wrong\w*|incorrect\w*|fails?|should|contradict\w+|absurd|impossible")
 _TURNS = _words(

@@ -74,6 +74,12 @@ class DocumentReader(Reader):
             token = token.inside[0]._replace(text=r"\lVert")  # a norm, typed as ||x||
         return super().bracketed(token, cursor)
 
+    def is_factor(self, name: str, brackets: Token, power: Line) -> bool:
+        """π(B) and μ(f²) are measures: a product needs its brackets for a sum or a quotient."""
+        needs_brackets = any(each.text in ("+", "-", "/", r"\frac") for each in brackets.inside)
+        is_known = name in self.vocabulary.symbols or brackets.space.strip()
+        return bool(needs_brackets or is_known) and super().is_factor(name, brackets, power)
+
     def named(self, cursor: Cursor) -> Formula:
         if cursor.peek().text == "KL":  # between any two laws, not only Bernoulli ones
             token = cursor.line[cursor.position]._replace(text="D_KL")

@@ -17,7 +17,7 @@ from derive.documents.manuscript.steps import Step
 from derive.documents.manuscript.walk import steps_of
 from derive.errors import InputError
 from derive.language.claim import Claim, Membership, Statement
-from derive.language.formula import Call, Symbol
+from derive.language.formula import INFINITY, Call, Symbol
 from derive.language.functions import ARITHMETIC
 from derive.language.traversal import free_symbols, walk
 from derive.syntax.context import Context
@@ -34,17 +34,39 @@ def check_manuscript(path: Path, context: Context, check: Check) -> Iterator[Res
     entries = list(steps_of(Source(path), context))
     steps = {i: each for i, each in enumerate(entries) if isinstance(each, Step)}
     results = _decided({i: step.claim for i, step in steps.items() if not step.gap}, check, True)
-    results |= _decided({i: step.claim for i, step in steps.items() if step.gap}, check, False)
-    failing = {i: step for i, step in steps.items() if results[i].verdict is Verdict.REFUTED}
+    hopeful = {i: s.claim for i, s in steps.items() if s.gap and not _plainly_fails(s.claim)}
+    results |= _decided(hopeful, check, False)
+    failing = {
+        i: step
+        for i, step in steps.items()
+        if i not in results or results[i].verdict is Verdict.REFUTED
+    }
     gaps = {i: step.gap for i, step in failing.items() if step.gap}
     gaps |= _explained(failing, check)
     comments = _comments({i: steps[i] for i in gaps}, check)
     seen: Counter[str] = Counter()
     for i, entry in enumerate(entries):
         if isinstance(entry, Step):
-            entry = _reported(entry, results[i], gaps.get(i, ""), comments.get(i, ""), path)
+            result = _in_need(gaps[i], comments.get(i), path) if i in gaps else results[i]
+            entry = _reported(entry, result)
         seen[entry.where] += 1
         yield replace(entry, id=entry.where + f"#{seen[entry.where]}" * (seen[entry.where] > 1))
+
+
+def _plainly_fails(claim: Claim) -> bool:
+    """Whether one side is a name that nothing else mentions or stops from running away."""
+    (link,) = claim.links
+    for facing in (link, link.mirrored()):
+        x, may_be_large = facing.left, facing.sign[0] != ">"
+        if (
+            isinstance(x, Symbol)
+            and x.name not in free_symbols(facing.right)
+            and facing.sign != "!="
+        ):
+            bounds = {each for each in claim.domain.relations if x.name in free_symbols(each)}
+            if not claim.domain.laws and bounds <= ({x >= 0} if may_be_large else set()):
+                return facing.right not in (INFINITY, -INFINITY)
+    return False
 
 
 def _decided(claims: dict[int, Claim], check: Check, repair: bool) -> dict[int, Result]:
@@ -106,9 +128,9 @@ def _guesses(step: Step) -> Iterator[list[Statement]]:
         not isinstance(node, Call) or (node.name in ARITHMETIC and not _has_exponent(node))
         for node in walk(link)
     )
-    one_sided = (free_symbols(link.left) ^ free_symbols(link.right)) - step.open_claim.symbols
+    opaque_alone = (free_symbols(link.left) ^ free_symbols(link.right)) - step.open_claim.symbols
     # No range mends a false identity between rational functions, or ties down an opaque term.
-    if not names or (link.sign == "==" and (is_rational or one_sided)):
+    if not names or _plainly_fails(claim) or (link.sign == "==" and (is_rational or opaque_alone)):
         return
     if plain_premises := [p for p, _ in step.hearsay if _is_plain(p)]:
         yield plain_premises
@@ -116,7 +138,7 @@ def _guesses(step: Step) -> Iterator[list[Statement]]:
     if not free or claim.domain.random & set(names) - set(step.undeclared):
         return
     yield [x > 0 for x in free]
-    if not one_sided and not claim.domain.random:
+    if not opaque_alone and not claim.domain.random:
         yield [x >= 1 for x in free]
         yield [bound for x in free for bound in (x > 0, x < 1)]
 
@@ -132,18 +154,19 @@ def _is_plain(premise: Statement) -> bool:
     return False
 
 
-def _reported(step: Step, result: Result, gap: str, comment: str, path: Path) -> Result:
-    where = step.claim.where
-    if gap:
-        reason = f"it fails as it stands, but {gap}"
-        if comment:
-            pasted = (
-                f"% derive: {comment}" if path.suffix == ".tex" else f"<!-- derive: {comment} -->"
-            )
-            reason += f"; it is proved after {pasted}"
-        result = Result(None, Verdict.NEEDS_CONTEXT, reason=reason, seconds=result.seconds)
-    elif result.verdict is Verdict.INVALID and not step.is_directed:
+def _in_need(gap: str, comment: str | None, path: Path) -> Result:
+    reason = f"it fails as it stands, but {gap}"
+    if comment:
+        is_latex = path.suffix.lower() == ".tex"
+        pasted = f"% derive: {comment}" if is_latex else f"<!-- derive: {comment} -->"
+        reason += f"; it is proved after {pasted}"
+    return Result(None, Verdict.NEEDS_CONTEXT, reason=reason)
+
+
+def _reported(step: Step, result: Result) -> Result:
+    if result.verdict is Verdict.INVALID and not step.is_directed:
         result = Result(None, Verdict.SKIPPED, reason=f"nothing to check: {result.reason}")
+    claim = step.claim
     return replace(
-        result, claim=step.claim, rests_on=step.claim.rests_on, where=where, context=step.context
+        result, claim=claim, rests_on=claim.rests_on, where=claim.where, context=step.context
     )
