@@ -23,8 +23,7 @@ from derive.language.formula import (
     Relation,
     Sign,
 )
-
-ZERO, ONE, INF = arb(0), arb(1), arb.pos_inf()
+from derive.numerics.intervals import INF, ONE, ZERO
 
 
 class Range(NamedTuple):
@@ -130,7 +129,7 @@ class Range(NamedTuple):
             return self.rising(lambda x: x ** int(exponent), LINE)
         base = abs(self) if exponent.denominator == 1 else self
         image = POSITIVE if base.shows(">") else NONNEGATIVE
-        return base.rising(lambda x: x ** _ball(exponent), image, NONNEGATIVE)
+        return base.rising(lambda x: x ** ball(exponent), image, NONNEGATIVE)
 
 
 LINE, NONNEGATIVE, POSITIVE = Range(), Range(ZERO), Range(ZERO, low_open=True)
@@ -196,7 +195,7 @@ class Ranges:
     def _from_parts(self, node: Formula) -> Range:
         match node:
             case Number(value):
-                return Range.around(_ball(value), _ball(value))
+                return Range.around(ball(value), ball(value))
             case Call("**", (base, exponent)) if (power := rational(exponent)) is not None:
                 return self(base).power(power)
             case Call("*", (a, b)) if a == b:
@@ -260,7 +259,7 @@ class Ranges:
         return ()
 
 
-def _ball(value: Fraction) -> arb:
+def ball(value: Fraction) -> arb:
     return arb(fmpq(value.numerator, value.denominator))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import lcm
 
-from derive.algebra.normal import has_high_power
+from derive.algebra.powers import has_high_power
 from derive.algebra.ratios import Generator, Ratio, collected, constant, indices, product
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.setting import Setting, of_inequalities, over_reals

@@ -8,9 +8,9 @@ from itertools import combinations, permutations
 from math import floor
 from typing import TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
-from derive.algebra.ranges import Range
+from derive.algebra.ranges import Range, ball
 from derive.algebra.ratios import Generator
 from derive.checking.smt import lemmas
 from derive.checking.smt.lemmas import Lemma
@@ -162,13 +162,13 @@ class Facts:
         for a, b in self._exponentials:
             at, height = model(a), model(b)
             if free_symbols(a) and at is not None and height is not None and height > 0:
-                for point in (_ball(height).log(), _ball(at)):
+                for point in (ball(height).log(), ball(at)):
                     yield from _first_broken(_exponential_bounds, point, (a, b), (at, height))
         for term in self._named(*_CURVED_BY_AT_MOST_ONE):
             at, height = model(term.args[0]), model(term)
             if free_symbols(term) and at is not None and height is not None:
                 bounds = _parabolas(term.name)
-                yield from _first_broken(bounds, _ball(at), (term.args[0], term), (at, height))
+                yield from _first_broken(bounds, ball(at), (term.args[0], term), (at, height))
 
 
 def _monotone(name: str) -> Lemma:
@@ -181,10 +181,6 @@ def _monotone(name: str) -> Lemma:
         return (*rising, *(u >= x for u, x, direction in moves if direction <= 0), v <= w)
 
     return lemma
-
-
-def _ball(value: Fraction) -> arb:
-    return arb(fmpq(value.numerator, value.denominator))
 
 
 def _brackets(value: arb) -> Iterator[tuple[Fraction, Fraction]]:
@@ -211,7 +207,7 @@ def _first_broken(
 
 
 def _exponential_bounds(c: Fraction, digits: int) -> Iterator[Lemma]:
-    low, high = (rounded(_ball(c).exp(), digits, side) for side in (-1, 1))
+    low, high = (rounded(ball(c).exp(), digits, side) for side in (-1, 1))
     if low and high:
         yield lambda a, b: (b >= low * (1 + a - c),)
         yield lambda a, b: (b * (1 - a + c) <= high,)
@@ -225,7 +221,7 @@ def _parabolas(name: str) -> Callable[[Fraction, int], Iterator[Lemma]]:
     def bounds(c: Fraction, digits: int) -> Iterator[Lemma]:
         value, slope = (enclose(f, {"u": c}) for f in (function, derivative(function, "u")))
         error = Fraction(1, 10**digits)
-        ends = [rounded(ball, digits + 1, side) for ball in (value, slope) for side in (-1, 1)]
+        ends = [rounded(each, digits + 1, side) for each in (value, slope) for side in (-1, 1)]
         low, high, m, steepest = ends
         if (
             low is not None

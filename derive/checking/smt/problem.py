@@ -12,7 +12,8 @@ from operator import mul
 
 from flint import fmpq
 
-from derive.algebra.normal import DEGREE, NormalForms, Oracle, Unexpanded
+from derive.algebra.normal import NormalForms, Unexpanded
+from derive.algebra.powers import DEGREE, Oracle
 from derive.algebra.ranges import Ranges
 from derive.algebra.ratios import (
     GENERATORS,
