@@ -8,6 +8,7 @@ from functools import lru_cache, reduce
 from flint import acb, arb, ctx, fmpq
 
 from derive.language import laws
+from derive.language.defined import rational
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import (
     PI,
@@ -53,16 +54,19 @@ _ONE = fmpq(1)
 
 def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
     """`node` with `value` for `name`. Success shows that it is defined for all x past the start."""
-    known: dict[Formula, Expansion] = {Symbol(name): value}
+    known: dict[int, tuple[Formula, Expansion]] = {}  # by identity, which is quicker to hash
 
     def of(node: Formula) -> Expansion:
-        if node not in known:
-            known[node] = computed(node)
-        return known[node]
+        if id(node) not in known:
+            known[id(node)] = node, computed(node)
+        return known[id(node)][1]
 
     def computed(node: Formula) -> Expansion:
         if not depends(node, name):
-            return value.regime.term(box.constant(node))
+            is_exact = value.regime.exact or rational(node) is not None
+            return value.regime.term(box.constant(node) if is_exact else acb(box.ball(node)))
+        if isinstance(node, Symbol):
+            return value
         match node:
             case Call("**", (a, b)):
                 if not depends(b, name):
@@ -104,9 +108,9 @@ def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
         is_upper, discrete = depends(node.high, name), node.operator == "Sum"
         moving, still = (node.high, node.low) if is_upper else (node.low, node.high)
         term = substitute(node.body, {node.variable: moving - int(discrete and not is_upper)})
-        first = box.where(name, primitives.at_start(value))
+        first, end = box.where(name, primitives.at_start(value)), of(moving)
         if discrete:
-            shift = of(moving) - value.regime.term(1, power_of_x(1))
+            shift = end - value.regime.term(1, power_of_x(1))
             steps = not shift.error and shift.terms.keys() <= {CONSTANT}
             lasts = infinite_sign(still) > 0 if not is_upper else first.truth(still <= moving)
             if not (steps and lasts and is_integer(first.constant(moving))):
@@ -122,7 +126,7 @@ def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
             raise OutOfReach("a running integral or sum could not be expanded") from None
         f = primitives.primitive(rate if is_upper else -rate, discrete)
         if side := infinite_sign(still):
-            closes = of(moving).trend > 0 and of(moving).sign() == side
+            closes = end.trend > 0 and end.sign() == side
         else:
             closes = of(moving - still).trend < 0
         return f if closes and f.trend < 0 else primitives.through(f, first.ball(node))

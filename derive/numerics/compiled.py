@@ -9,8 +9,9 @@ from dataclasses import replace
 from itertools import repeat
 from typing import Any, TypeAlias
 
-from flint import acb, arb, ctx
+from flint import acb, arb, ctx, fmpq
 
+from derive.language.defined import rational
 from derive.language.formula import Call, Formula, Ranged, Symbol
 from derive.language.functions import FUNCTIONS
 from derive.language.laws import BLURRED_STUDENT
@@ -46,7 +47,10 @@ class Arithmetic:
             case Symbol(name) if name in self.names:
                 return operator.itemgetter(name)
             case _ if not depends(node, *self.names):
-                return self.constant(self.box.ball(node))
+                exactly = rational(node)
+                return self.constant(
+                    arb(fmpq(*exactly.as_integer_ratio())) if exactly else self.box.ball(node)
+                )
             case Call("neg", (a,)):
                 f = self.compile(a)
                 return lambda at: -f(at)
@@ -172,6 +176,12 @@ def _loggamma(z: acb) -> acb:
     return z.mid().lgamma() + z.digamma() * (z - z.mid()) if z.real > 0 else _NOT_ANALYTIC
 
 
+def _exp(z: acb) -> acb:
+    """A product of wide balls would lose the sign of the real part."""
+    x, turn = z.real, acb(0, z.imag).exp()
+    return (turn * x.lower().exp()).union(turn * x.upper().exp())
+
+
 def _square(z: acb) -> acb:
     x, y = z.real, z.imag
     low = x.abs_lower() ** 2 - y.abs_upper() ** 2
@@ -183,6 +193,7 @@ class Analytic(Arithmetic):
 
     functions = {  # noqa: RUF012
         **{name: getattr(acb, name) for name in _MEROMORPHIC},
+        "exp": _exp,
         "log": _log,
         "sqrt": lambda z: z.sqrt(analytic=True),
         "asin": _off_the_cuts(acb.asin, lambda z: abs(z.real) < 1),
@@ -203,10 +214,9 @@ class Analytic(Arithmetic):
             case Call("log", (Call("cosh", (u,)),)):
                 f = self.compile(u)
                 return lambda at: _log_of_sum(z := f(at), -z) - arb.const_log2()
-            case Call("log", (Call("+", (a, b)),)) if _is_exp(a) or _is_exp(b):
+            case Call("log", (Call("+", (a, b)),)) if all(map(_has_logarithm, (a, b))):
                 f, g = (self.compile(_logarithm(each)) for each in (a, b))
-                plain = super().compile(node)
-                return lambda at: x if (x := plain(at)).is_finite() else _log_of_sum(f(at), g(at))
+                return lambda at: _log_of_sum(f(at), g(at))
         try:
             return super().compile(node)
         except NoEnclosure:
@@ -281,19 +291,19 @@ class Analytic(Arithmetic):
         return lambda at: (high(at) - low(at)) * _along(f, name, at, low(at), high(at), _mean)
 
 
-def _is_exp(node: Formula) -> bool:
-    return isinstance(node, Call) and node.name == "exp"
+def _has_logarithm(node: Formula) -> bool:
+    return (isinstance(node, Call) and node.name == "exp") or (rational(node) or 0) > 0
 
 
 def _logarithm(node: Formula) -> Formula:
-    return node.args[0] if isinstance(node, Call) and _is_exp(node) else Call("log", (node,))
+    return node.args[0] if isinstance(node, Call) and node.name == "exp" else Call("log", (node,))
 
 
 def _log_of_sum(a: acb, b: acb) -> acb:
     """log(exp(a) + exp(b)), continued from the real line."""
-    if (a - b).real.mid() < 0:
+    if a.real.mid() < b.real.mid():
         a, b = b, a
-    return a + _log(1 + (b - a).exp())
+    return a + _log(1 + _exp(b - a))
 
 
 def _mean(a: acb, b: acb) -> acb:

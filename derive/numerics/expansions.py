@@ -69,7 +69,8 @@ class Regime:
         if not lost:
             return Expansion(self, kept, None)
         largest = max((m for m, _ in lost), key=_BY_GROWTH)
-        bound = sum((size * supremum(over(m, largest), self.start) for m, size in lost), ZERO)
+        ratios = (1 if m == largest else supremum(over(m, largest), self.start) for m, _ in lost)
+        bound = sum((size * ratio for (_, size), ratio in zip(lost, ratios, strict=True)), ZERO)
         if not bound.is_finite():
             raise Unknown("an expansion has no finite error bound")
         return Expansion(self, kept, (largest, above(bound)))
@@ -141,6 +142,8 @@ class Expansion:
     def scaled(self, c: Coefficient, m: Monomial = UNIT) -> Expansion:
         if c == 0:
             return self.regime.expansion()
+        if c == 1 and m == UNIT:
+            return self
         terms = {monomials.times(n, m): multiply(a, c) for n, a in self.terms.items()}
         error = self.error and (
             monomials.times(self.error[0], m.size),

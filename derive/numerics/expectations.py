@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 from derive.errors import InputError
 from derive.language.formula import (
     INFINITY,
+    PI,
     Formula,
     Moment,
     Piecewise,
@@ -14,6 +15,7 @@ from derive.language.formula import (
     Ranged,
     Symbol,
     equal,
+    exp,
     formula,
     sqrt,
 )
@@ -116,6 +118,9 @@ def _over(f: Formula, name: str, laws: Laws) -> Formula:
     if law.family.stability:
         location, scale = law.args
         f, law = substitute(f, {name: plus(location, times(scale, x))}), _standard(law.name)
+    if law.name == "Normal":  # the commonest case, without the idle location and scale
+        body = f * exp(x**2 / -2) / sqrt(2 * PI)
+        return Ranged("Integral", body, name, -INFINITY, INFINITY)
     return Ranged(
         "Sum" if law.family.discrete else "Integral", f * law.density(x), name, *law.support
     )

@@ -39,13 +39,13 @@ class Monomial(NamedTuple):
         return None if parts else found
 
     def raised(self, p: Exact | int) -> Monomial:
-        return Monomial(*(frozenset((b, c * p) for b, c in part if p != 0) for part in self))
+        return _raised(self, p)
 
     def at(self, x: arb) -> acb:
         return acb(*(sum((ball(c) * _value(b, x) for b, c in part), ZERO) for part in self)).exp()
 
 
-UNIT = Monomial()
+UNIT, _X = Monomial(), Monomial(frozenset({(LOG, fmpq(1))}))
 
 
 def ball(c: Exact) -> arb:
@@ -53,7 +53,7 @@ def ball(c: Exact) -> arb:
 
 
 def power_of_x(p: Exact | int) -> Monomial:
-    return Monomial(frozenset({(LOG, fmpq(1))})).raised(p)
+    return _X.raised(p)
 
 
 def falls_fast(m: Monomial) -> bool:
@@ -61,6 +61,7 @@ def falls_fast(m: Monomial) -> bool:
     return any(basis > LOG for basis, _ in m.growth) and compare(m, UNIT) < 0
 
 
+@lru_cache(maxsize=256)
 def of_basis(basis: Basis) -> Monomial | None:
     if basis == LOG_LOG_LOG:
         return None
@@ -68,6 +69,7 @@ def of_basis(basis: Basis) -> Monomial | None:
     return Monomial(frozenset((b, fmpq(c.numerator, c.denominator)) for b, c in powers if c))
 
 
+@lru_cache(maxsize=256)
 def as_basis(growing: Monomial) -> Basis | None:
     if growing == of_basis(LOG_LOG):
         return LOG_LOG
@@ -76,6 +78,11 @@ def as_basis(growing: Monomial) -> Basis | None:
         return None
     r, s = (int(c.p) if c.q == 1 else Fraction(int(c.p), int(c.q)) for c in powers)  # type: ignore[union-attr]
     return r, s
+
+
+@lru_cache(maxsize=2**12)
+def _raised(m: Monomial, p: Exact | int) -> Monomial:
+    return Monomial(*(frozenset((b, c * p) for b, c in part if p != 0) for part in m))
 
 
 @lru_cache(maxsize=2**14)

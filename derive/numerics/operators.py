@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache, reduce
+from typing import Any
 
 from flint import ctx, fmpq
 
@@ -22,7 +23,7 @@ from derive.language.traversal import free_symbols, walk
 from derive.numerics.balls import Box
 from derive.numerics.closed import Exact, enclosure
 from derive.numerics.ends import End
-from derive.numerics.exact import Scope
+from derive.numerics.exact import Scope, look_up
 from derive.numerics.expansions import Regime
 from derive.numerics.expectations import blurred, integrated, normal_first
 from derive.numerics.extrema import extremum
@@ -42,15 +43,18 @@ _PATIENCE_BITS = 1000  # beyond this precision, a failure is not put down to rou
 def operate(node: Formula, box: Box) -> Interval:
     check_time()
     try:
-        return _operate(node, box) if free_symbols(node) else _constant(node, ctx.prec)
+        if box.laws:
+            return _operate(node, box)
+        given = tuple((name, look_up(name, box.scope)) for name in sorted(free_symbols(node)))
+        return _remembered(node, given, ctx.prec)
     except Unknown as error:
         raise (OutOfReach(str(error)) if ctx.prec > _PATIENCE_BITS else error) from None
 
 
 @lru_cache(maxsize=64)
-def _constant(node: Formula, _bits: int) -> Interval:
-    """An inner operator is met again at every node of an outer one."""
-    return _operate(node, Box({}))
+def _remembered(node: Formula, given: tuple[tuple[str, Any], ...], _bits: int) -> Interval:
+    """One integral is met at every node of an outer one, and again in each derivative."""
+    return _operate(node, Box(dict(given)))
 
 
 def _operate(node: Formula, box: Box) -> Interval:
