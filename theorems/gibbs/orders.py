@@ -17,7 +17,7 @@ from theorems.gibbs.moves import about, step
 from theorems.gibbs.tidy import replaced, stand_ins
 
 LONG = 7  # parts of a formula
-SECONDS = 2.0
+SECONDS = 4.0  # far more than is needed, so that the form does not depend on the machine
 Order = tuple[Formula, tuple[Move, ...]]
 
 
@@ -43,7 +43,7 @@ def _factored(order: Formula, domain: Domain) -> Order:
     first, *others = powers = list(map(factors, order.args))
     common = {x: p for x, p in first.items() if all(each.get(x) == p for each in others)}
     a = product_of(common)
-    if not common or not prove(a >= 0, about(domain, a), 0.5, 1):
+    if not common or not prove(a >= 0, about(domain, a), SECONDS, 1):
         return order, ()
     rests = [product_of({x: p for x, p in each.items() if x not in common}) for each in powers]
     scale, letters = Symbol("a"), stand_ins("x", rests).values()
@@ -57,10 +57,7 @@ def _factored(order: Formula, domain: Domain) -> Order:
 def _by_parts(numerator: Formula, domain: Domain) -> Order:
     letters = stand_ins("log", list(_long_logarithms(numerator)))
     orders = {node: _of_logarithm(node, about(domain, node)) for node in letters}
-    facts = (
-        x >= 1 if prove(node >= 1, about(domain, node), 0.1, 1) else x > 0
-        for node, x in letters.items()
-    )
+    facts = (x >= 1 if _is_large(node, domain) else x > 0 for node, x in letters.items())
     with_letters = domain.assuming(*facts)
     skeleton, moves = _order(numerator, with_letters, letters)
     if not letters:
@@ -98,7 +95,7 @@ def _of_logarithm(node: Formula, domain: Domain) -> Order:
         return _order(node, domain)
     letters = stand_ins("ratio", [X])
     for known in ranges:
-        if prove(known, about(domain, X), 1.0, 1 if ranges[1:] else 3):
+        if prove(known, about(domain, X), SECONDS, 1 if ranges[1:] else 3):
             return _order(same, domain.assuming(replace(known, left=letters[X])), letters)
     return _order(node, domain)
 
@@ -116,6 +113,13 @@ def _order(node: Formula, domain: Domain, letters: dict[Formula, Symbol] | None 
     return order, tuple(moves) if order != node else ()
 
 
+def _is_large(logarithm: Formula, domain: Domain) -> bool:
+    """Whether it is shown to be at least 1. It is not worth asking of log(1 + x)."""
+    if formula(1) in terms(children(logarithm)[0]):
+        return False
+    return prove(logarithm >= 1, about(domain, logarithm), SECONDS, 1) is not None
+
+
 def _long_logarithms(node: Formula) -> Iterator[Formula]:
     if isinstance(node, Call) and node.name == "log":
         yield from [node] if len(list(walk(node))) > LONG else []
@@ -128,7 +132,7 @@ def _is_built_of_positives(node: Formula, domain: Domain) -> bool:
     if isinstance(node, Call) and node.name in ("+", "*", "/", "max"):
         return all(_is_built_of_positives(arg, domain) for arg in node.args)
     hides_a_letter = not isinstance(node, Symbol) and any("'''" in x for x in free_symbols(node))
-    return not hides_a_letter and prove(node >= 0, about(domain, node), 0.5, 1) is not None
+    return not hides_a_letter and prove(node >= 0, about(domain, node), SECONDS, 1) is not None
 
 
 def _has_named_power(node: Formula) -> bool:

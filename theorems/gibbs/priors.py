@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from derive.language.claim import Statement
-from derive.language.formula import Formula, call, equal, formula
+from derive.language.formula import Formula, call, equal, formula, sqrt
 from theorems.gibbs.symbols import d, distance, r, rho, t, tau
 
 # The uniform prior on the unit sphere. A second minimiser only adds to this mass.
@@ -17,7 +17,7 @@ class Sphere:
     """The unit sphere of R^d, with the uniform prior."""
 
     latex = r"\mathbb{S}^{d-1}"
-    squared_norm = formula(1)
+    norm = squared_norm = formula(1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,7 @@ class Lattice:
 
     latex: str
     coordinates: tuple[int, int]
+    norm: Formula
     squared_norm: Formula
     size: Formula
     spacing: int  # every squared distance is a multiple of this
@@ -36,10 +37,11 @@ class Lattice:
         return sum(self.coordinates) == 0
 
 
-SIGNS = Lattice(r"\{\pm 1\}^d", (-1, 1), d, 2**d, 4, (t**2 < 4 * call("floor", d / 2),))
+SIGNS = Lattice(r"\{\pm 1\}^d", (-1, 1), sqrt(d), d, 2**d, 4, (t**2 < 4 * call("floor", d / 2),))
 SPARSE = Lattice(
     r"\{0, 1\}^d \cap \mathbb{S}_\tau^{d-1}",
     (0, 1),
+    tau,
     tau**2,
     call("binomial", d, tau**2),
     2,

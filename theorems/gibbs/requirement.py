@@ -9,6 +9,7 @@ from typing import Any
 
 from flint import ctx
 
+from derive.checking.folding import fold
 from derive.derivation.quantity import Derivation, Move, Quantity
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Domain
@@ -22,7 +23,7 @@ from theorems.gibbs.moves import substituted, trust
 from theorems.gibbs.thresholds import RADIUS, Threshold
 from theorems.gibbs.values import Numbers, is_closed_form, least_integer
 
-LEMMA = "Lemma 6.1 as corrected, whose proof is checked by 'derive audit gibbs'"
+LEMMA = "Lemma 6.1 as corrected, whose proof the audit of the paper checks"
 
 
 def requirements(model: Model, digits: int = 15) -> Requirements:
@@ -206,7 +207,7 @@ class Requirements:
     def _with_order(self, quantity: Quantity, threshold: Threshold) -> Quantity:
         """Constants are dropped from the numerator, and alpha stays as a factor."""
         order, moves = self._shortened(threshold.elementary, threshold.domain)
-        form = substitute(order / threshold.scale, self._numbers_in_orders)
+        form = fold(substitute(order, self._numbers_in_orders)) / threshold.scale
         domain = replace(threshold.domain, fixed=self._held - ({"L"} - free_symbols(form)))
         if "alpha" in self._closed:
             domain = domain.assuming(equal(symbols.alpha, self._closed["alpha"]))

@@ -54,7 +54,7 @@ def table(names: Sequence[str], context: Context) -> str:
         header, ([name, *cells] for name, cells in rows.items()), "l" + "c" * len(models)
     )
     note = "% f(t) = alpha(t)/lambda.\n" * all(scaled)
-    return f"{CAPTION}{note}{{\\small\n{body}\n}}"
+    return f"{CAPTION}{note}{{\\small\\renewcommand{{\\arraystretch}}{{1.6}}\n{body}\n}}"
 
 
 def _meant_for(model: Model, context: Context) -> Context:

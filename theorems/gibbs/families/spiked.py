@@ -75,7 +75,7 @@ class SpikedMatrix(Problem):
         rise = self.risk(middle - half) - self.risk(middle + half)
         slope = rise**2 <= (2 * signal * sin_h) ** 2
         unit = hypothesis("the risk is Lipschitz on the unit sphere", circle, slope)
-        scaled = signal * sqrt(self.space.squared_norm) ** 3
+        scaled = signal * self.space.norm**3
         L, scaling = substituted("scale to the radius of the space", scaled, {}, domain)
         return derived("L", L, domain, unit, *scaling)
 
