@@ -19,6 +19,7 @@ from derive.language.formula import (
     Call,
     Condition,
     Formula,
+    Number,
     Piecewise,
     Relation,
     Symbol,
@@ -110,7 +111,8 @@ class _Expander:
     def _expand(self, f: Formula) -> Expansion:
         scale, expand = self.scale, self.expand
         if self.variable not in free_symbols(f):
-            if not all(map(self.holds, side_conditions(f))):
+            has_value = free_symbols(f) or isinstance(f, Number) or numerically(abs(f) > -1)
+            if not (has_value and all(map(self.holds, side_conditions(f)))):
                 raise Undecided
             return constant(to_sympy(f))
         match f:

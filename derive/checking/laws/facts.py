@@ -1,13 +1,14 @@
-"""Relations between moments that hold for every law: signs, Cauchy-Schwarz and Hölder."""
+"""Relations between moments that hold for every law: signs, Markov, Cauchy-Schwarz and Hölder."""
 
 from collections.abc import Callable, Iterator
 from functools import reduce
-from itertools import combinations, combinations_with_replacement, permutations
+from itertools import combinations, combinations_with_replacement, permutations, product
 from operator import mul
 
 import sympy
 from sympy import Expr
 
+from derive.algebra.terms import coefficients
 from derive.algebra.translate import Abs, from_sympy
 from derive.checking.folding import fold
 from derive.checking.laws.problem import Fact, Problem
@@ -60,6 +61,32 @@ def product_facts(problem: Problem) -> Iterator[Fact]:
     for f, g in combinations(dict.fromkeys(factors), 2):
         if not (f.is_extended_nonnegative and g.is_extended_nonnegative) and moments.knows(f * g):
             yield problem.mean_is(f * g, ">=", _SIGN)
+
+
+def markov_facts(problem: Problem) -> Iterator[Fact]:
+    """E[f] >= f(r)*P[A], if f is not negative and is least on the event A at its threshold r."""
+    moments = problem.moments
+    functions = [
+        f for f in dict.fromkeys([*moments.written, *moments.named]) if not f.has(*moments.events)
+    ]
+    for (event, g), x in product(list(moments.events.items()), moments.variables):
+        line = coefficients(g.replace(Abs, lambda u: u), x, 1)
+        if not line or line[1] == 0 or not moments.knows(event):
+            continue
+        for f, side in product((f for f in functions if f.has(x)), (event, 1 - event)):
+            level = f.subs(x, -line[0] / line[1])
+            if level == 0 or level.has(sympy.nan, sympy.zoo, *moments.variables):
+                continue
+            scope = problem.scope(problem.outcomes)
+            if scope.defined(from_sympy(level)) and scope.holds(from_sympy(f - level * side) >= 0):
+                yield problem.mean_is(f - level * side, ">=", "Markov's inequality", *scope.steps)
+
+
+def exponential_facts(problem: Problem) -> Iterator[Fact]:
+    moments = problem.moments
+    for f in dict.fromkeys([*moments.written, *moments.named]):
+        if isinstance(f, sympy.exp) and moments.knows(f.exp):
+            yield problem.mean_is(f - sympy.exp(moments.mean(f.exp)), ">=", "Jensen's inequality")
 
 
 def covariance_facts(problem: Problem) -> Iterator[Fact]:

@@ -36,6 +36,8 @@ def _reductions(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     yield problem.reduction("linearity", "By the linearity of expectation", real)
     if goal.is_inequality:
         yield from _pointwise(problem)
+    for fact in chain(facts.markov_facts(problem), facts.exponential_facts(problem)):
+        yield problem.reduction("moments", "From the moments that are assumed", real, fact)
     yield from _by_facts(problem)
     yield from _by_interpolation(problem)
     yield from _by_second_moments(problem)
