@@ -105,6 +105,8 @@ def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
 
     def running(node: Ranged) -> Expansion:
         """An integral or a sum of which one limit moves, and nothing else."""
+        if value.error or not value.regime.exact:
+            raise Unknown("a running integral or sum needs an exact path")
         is_upper, discrete = depends(node.high, name), node.operator == "Sum"
         moving, still = (node.high, node.low) if is_upper else (node.low, node.high)
         term = substitute(node.body, {node.variable: moving - int(discrete and not is_upper)})

@@ -21,7 +21,7 @@ from derive.numerics.failures import (
     Unknown,
     time_limit,
 )
-from derive.numerics.intervals import LINE, Interval
+from derive.numerics.intervals import LINE, Interval, power_of_two
 from derive.numerics.value import Value
 
 
@@ -53,7 +53,7 @@ def certified(
 ) -> Value:
     """As `evaluate`, for a function that encloses a number at flint's ambient precision."""
     needed = int(digits * 3.322) + 1
-    bits, best, reason = needed + 18, LINE, "it is too large"
+    bits, best, reason = needed + 18, LINE, f"no enclosure was found in {seconds:g} s"
     with suppress(OutOfTime), time_limit(seconds):
         while bits <= limits.WORKING_BITS:
             # An enclosure of zero may be all there is to find, so it is not refined for long.
@@ -62,23 +62,23 @@ def certified(
                 try:
                     found = enclosure()
                     best = best.meet(found if isinstance(found, Interval) else Interval.of(found))
+                    reason = (
+                        f"it is only known to lie in {best}"
+                        if best.is_finite
+                        else "it is too large"
+                    )
                 except Undefined as error:
                     raise InputError(f"the formula is undefined: {error}") from None
                 except (Divergent, OutOfReach) as error:
                     raise NoAnswer(str(error)) from None
                 except Unknown as error:
-                    reason = str(error)
+                    reason = reason if best.is_finite else str(error)
                 if value := certain_digits(best, digits):
                     return value
                 bits = _next_precision(best, bits, needed)
-        raise OutOfTime
     with ctx.workprec(bits):
         if _is_settled(best, bits, needed):
             return approximate(best, digits)
-    if best.is_finite:
-        reason = f"it is only known to lie in {best}"
-    elif bits <= limits.WORKING_BITS and best.low == LINE.low and reason == "it is too large":
-        reason = f"no enclosure was found in {seconds:g} s"
     raise NoAnswer(f"{digits} digits could not be certified: {reason}")
 
 
@@ -87,7 +87,7 @@ def _is_settled(values: Interval, bits: int, needed: int) -> bool:
     if not values.is_finite:
         return False
     scale = values.size if values.sign else 1
-    return bits > 2 * needed + 40 and bool(values.width < scale * Interval.of(2).low ** -needed)
+    return bits > 2 * needed + 40 and bool(values.width < scale * power_of_two(-needed - 20))
 
 
 def _next_precision(values: Interval, bits: int, needed: int) -> int:

@@ -16,8 +16,9 @@ from flint import acb, arb, arb_series, ctx
 
 from derive.language.formula import Formula
 from derive.language.traversal import free_symbols
+from derive.numerics.analytic import Analytic
 from derive.numerics.balls import Box
-from derive.numerics.compiled import Analytic, Balls, Compiled, Real
+from derive.numerics.compiled import Balls, Compiled, Real
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown, check_time
 from derive.numerics.intervals import ZERO, Interval, magnitude, power_of_two
 from derive.numerics.kinks import is_smooth, smooth_on

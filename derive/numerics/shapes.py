@@ -140,6 +140,6 @@ def spelled_out(node: Formula) -> Formula | None:
             area = Ranged("Integral", call("sin", angle) ** (d - 2), angle.name, NOUGHT, widest)
             return area * call("gamma", d / 2) / (sqrt(PI) * call("gamma", (d - 1) / 2))
         case Call("kl", (p, q)):
-            parts = (a * log(a / b) for a, b in ((p, q), (1 - p, 1 - q)) if rational(a) != 0)
-            return reduce(plus, parts)
+            pairs = (p, q), (1 - p, 1 - q)
+            return plus(*(a * (-log(b) if rational(a) == 0 else log(a) - log(b)) for a, b in pairs))
     return None

@@ -59,8 +59,8 @@ def _report_divergence(f: Expansion, endless: list[Monomial], discrete: bool) ->
     kind = "sum" if discrete else "integral"
     waves = [m for m in f.terms if m.phase]
     if not any(m.phase for m in endless):
-        # Waves that converge are set aside; in a sum they might be constant on the integers.
-        for m in waves * discrete:
+        # Waves are set aside once they are known to converge: a frequency may be a hidden zero.
+        for m in waves:
             if _closed_tail(m, f.regime.start, discrete) is None:
                 _absolute_tail(m.size, f.regime.start, discrete)
         f = f.without(waves)

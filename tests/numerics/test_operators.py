@@ -48,6 +48,10 @@ CLOSED_FORMS = {
     "Integral(1/(x*log(x)**2), (x, 2, oo))": lambda: 1 / mp.ln2,
     "Integral(1/(1 + x**2), (x, oo, 0))": lambda: -mp.pi / 2,
     "Integral(sin(x)/x, (x, 0, oo))": lambda: mp.pi / 2,
+    "Integral((2*sin(pi*x)*sin(pi*x) - 1)/x, (x, 1, oo))": lambda: mp.ci(2 * mp.pi),
+    "Integral(Integral(exp(t), (t, 0, x))/sqrt(1 - x), (x, 0, 1))": lambda: (
+        mp.e * mp.sqrt(mp.pi) * mp.erf(1) - 2
+    ),
     "Integral(sin(x**2), (x, 0, oo))": lambda: mp.sqrt(mp.pi / 8),
     "Integral(sin(x)/x, (x, -1, 2))": lambda: mp.si(1) + mp.si(2),
     "Integral(x**(pi - 4)*exp(-x), (x, 0, oo))": lambda: mp.gamma(mp.pi - 3),
@@ -183,6 +187,7 @@ def test_what_is_not_finite_says_so(text, cause):
         "Integral(log(x), (x, -1, 1))",
         "Sum(1/(k - 5), (k, 1, 10))",
         "Sum(k, (k, 1, 5/2))",
+        "Integral(kl(2, q), (q, 3, 4))",
         "Derivative(abs(x), (x, 0))",
         "Derivative(log(x), (x, -1))",
         f"E[log(W)]; {NORMAL}",
