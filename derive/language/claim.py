@@ -80,7 +80,7 @@ class Domain:
         """The same assumptions, made of `values`. What replaces an integer must be one too."""
         if clash := sorted(values.keys() & (self.random | set(self.law_of))):
             raise InputError(f"{clash[0]} is a random variable, and cannot be given a value")
-        domain = Domain(random=self.random, fixed=self.fixed - values.keys())
+        domain = Domain(random=self.random, fixed=self.fixed.difference(values))
         for name in sorted(self.integers):
             value = formula(values.get(name, Symbol(name)))
             domain = domain.assuming(
