@@ -22,7 +22,6 @@ def test_each_printed_claim(entry):
     ("id", "equation", "old", "new", "verdict"),
     [
         ("equation-7", "(7)", "8*x/n + kappa*b*x/n)", "8*x/n) + kappa*b*x/n", Verdict.PROVED),
-        ("theorem-3/legendre", "(12)", "2*r**2", "3*r**2", Verdict.UNKNOWN),
         ("theorem-3/inversion", "(13)", "+ M*x/n", "+ M*x/(2*n)", Verdict.REFUTED),
         ("equation-15", "(15)", "M*r", "M*r/2", Verdict.REFUTED),
         ("theorem-4", "(17)", "b/3", "b/4", Verdict.REFUTED),

@@ -36,7 +36,13 @@ class Lemma:
 
     @property
     def claim(self) -> Claim:
-        return Claim((self.goal,), Domain().assuming(*self.given, *self.needs))
+        """If one side is only replaced by a bound on it, that bound is all there is to prove."""
+        goal, (need, *more), given = self.goal, self.needs, Domain().assuming(*self.given)
+        if not more and goal.right == need.right == c:
+            return Claim((goal.left <= need.left,), given)
+        if not more and goal.left == need.left == c:
+            return Claim((need.right <= goal.right,), given)
+        return Claim((goal,), given.assuming(*self.needs))
 
     def strictly(self) -> "Lemma":
         """The same with `<`, in the goal and in what it needs."""

@@ -98,7 +98,7 @@ class March:
             if (answer := self._holds_at(position)) is None and run:
                 break  # too far out to evaluate
             run = [*run, position] if answer else []
-        return run[1:8:3] if len(run) > 3 else []
+        return run[4:8:3] + run[1:2] if len(run) > 3 else []  # farther out is easier to prove
 
     def _holds_at(self, position: Fraction) -> bool | None:
         self.budget.check()

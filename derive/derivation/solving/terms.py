@@ -30,6 +30,10 @@ def _factor_terms(factor: Expr, x: sympy.Symbol) -> Terms:
         return {S.One: factor}
     if factor.is_Add:
         return terms_of(factor, x)
+    if isinstance(factor, sympy.Sum) and factor.limits[0][2] - factor.limits[0][1] in range(10):
+        index, low, high = factor.limits[0]
+        summands = (factor.function.subs(index, low + i) for i in range(high - low + 1))
+        return terms_of(Add(*map(sympy.expand_func, summands)), x)
     if isinstance(factor, log):
         constant, varying = factor.args[0].as_independent(x, as_Add=False)
         powers = powers_of(varying)
@@ -68,6 +72,10 @@ def tidy(expr: Expr) -> Expr:
     if not expr.args:
         return expr
     expr = expr.func(*map(tidy, expr.args))
+    if isinstance(expr, log):  # log(a**d*b) is d*log(a) + log(b)
+        for factor in Mul.make_args(expr.args[0]):
+            if factor.is_Pow and factor.exp.free_symbols:
+                return factor.exp * log(factor.base) + tidy(log(expr.args[0] / factor))
     if not (expr.is_Add or expr.is_Mul):
         return expr
     opened = sympy.expand_mul(expr, deep=False)
