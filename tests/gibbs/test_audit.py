@@ -8,6 +8,7 @@ import pytest
 
 from derive.derivation.audit import examine
 from derive.derivation.paper import Entry
+from derive.numerics.compare import holds
 from derive.syntax.context import Context
 from theorems.gibbs import models
 from theorems.gibbs.models.tukey import BIWEIGHT
@@ -103,3 +104,9 @@ def test_one_change_flips_the_verdict(change):
     printed, verdict = FLIPS[change]
     result = examine(Entry(change, "", printed, repair=Context().claim("1 > 0")))
     assert result.verdict == verdict, result.reason
+
+
+def test_the_cap_lemma_needs_a_constant_above_one():
+    context = Context.of(let=[section_3.H, "d = 3", "t = 1"])
+    (link,) = context.claim(f"-log(cap_mass(d, t)) > {section_3.CAP_ENTROPY}").links
+    assert holds(link)

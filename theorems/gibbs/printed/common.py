@@ -1,22 +1,19 @@
 """The comparisons that several sections make between a printed quantity and a model's."""
 
 from dataclasses import replace
-from fractions import Fraction
-
-from flint import ctx
 
 from derive.checking.result import Result
 from derive.derivation.comparison import established
 from derive.derivation.quantity import Derivation, Quantity
 from derive.derivation.theorem import Argument, Instance, Theorem
-from derive.language.claim import Claim, Domain
-from derive.language.formula import Formula, equal, exp, formula, sqrt, symbols
+from derive.language.claim import Claim, Distributed, Domain
+from derive.language.formula import Formula, equal, exp, sqrt, symbols
 from derive.language.traversal import free_symbols
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 from theorems.gibbs.model import Model
 from theorems.gibbs.requirement import LEMMA, requirements
-from theorems.gibbs.symbols import alpha, n
+from theorems.gibbs.symbols import L, alpha, n
 from theorems.gibbs.theorem import corrected_lemma
 
 # The slope of a chord of the risk, and Pr(sup |R_n - R| >= y).
@@ -44,13 +41,10 @@ def derived_alpha(model: Model) -> Result:
 
 
 def lipschitz_bound(model: Model) -> Formula:
-    """The model's L. Where that is a supremum, its certified value rounded up."""
-    constants = model.constants
-    assert constants.L.exact
-    if not constants.enclose_L:
-        return constants.L.exact
-    with ctx.workprec(32):
-        return formula(Fraction(int((1000 * constants.enclose_L()).upper().ceil().fmpz()), 1000))
+    """The model's L or, where that is a supremum, the number that it is known not to exceed."""
+    assert model.constants.L.exact
+    bounds = (x.right for x in model.constants.facts if (x.left, x.sign) == (L, "<="))
+    return next(bounds, model.constants.L.exact)
 
 
 def derived_lipschitz(model: Model) -> Result:
@@ -58,7 +52,7 @@ def derived_lipschitz(model: Model) -> Result:
     return established(claim, model.constants.L.derivation)
 
 
-def lipschitz(model: Model, printed: str, chord: Instance, *laws: str) -> Result:
+def lipschitz(model: Model, printed: str, chord: Instance, *laws: Distributed) -> Result:
     """Condition 2 with the printed L. The model's L is only a bound, so only a chord refutes it."""
 
     def proof(argument: Argument) -> None:

@@ -20,7 +20,7 @@ from theorems.gibbs.families.mixture import Mixture
 from theorems.gibbs.model import Model
 from theorems.gibbs.printed import common
 from theorems.gibbs.requirement import requirements
-from theorems.gibbs.symbols import L, u
+from theorems.gibbs.symbols import STANDARD_NORMAL, L, u
 
 SIGMOID = "sigma(x) = (1 + exp(-x))**(-1)"
 H = "h(x) = (1 - x**2/4)/(x*sqrt(1 - x**2/4) - x**2/4)"
@@ -32,7 +32,6 @@ SAMPLE_SIZE = "max(log(1/gamma), d)/alpha**2"
 TEMPERATURE = "max(log(1/gamma), d*log(h(alpha/(8*sqrt(d)))))/alpha"
 
 LOGISTIC = models.logistic()
-NORMAL = "W ~ Normal(0, 1)"
 
 
 def _mixture(model: Model) -> Mixture:
@@ -41,7 +40,8 @@ def _mixture(model: Model) -> Mixture:
 
 
 def alpha(printed: str = ALPHA, model: Model = LOGISTIC) -> Result:
-    context, derived = Context.of([NORMAL, "0 < t < 2"], [SIGMOID]), model.constants.alpha
+    context = Context.of(["0 < t < 2"], [SIGMOID]).assume(STANDARD_NORMAL)
+    derived = model.constants.alpha
     assert derived.exact
     claim = context.claim((equal(context.written_formula(printed), derived.exact),))
     return compared(claim, derived.derivation, points=[{"t": 1}])
@@ -51,7 +51,7 @@ def lipschitz(printed: str = LIPSCHITZ, model: Model = LOGISTIC) -> Result:
     p, q, risk = formula(Fraction(-3, 5)), formula(0), _mixture(model).risk
     slope = abs(risk(p) - risk(q)) / common.arc(p, q)
     chord = Instance("The chord from the overlap -3/5 to the overlap 0", {"d": 3, "slope": slope})
-    return common.lipschitz(model, printed, chord, NORMAL)
+    return common.lipschitz(model, printed, chord, STANDARD_NORMAL)
 
 
 def condition_3(t0: str = T0, c1: str = C1, c2: str = C2, model: Model = LOGISTIC) -> Result:
@@ -71,9 +71,11 @@ def condition_3(t0: str = T0, c1: str = C1, c2: str = C2, model: Model = LOGISTI
             {"chance": "1 - ball_mass(d, 1, 1, radius)"},
         )
 
-    hypotheses = (NORMAL, "d in Integers", "d > 2", "n >= 1", f"y >= {t0}")
-    printed = Theorem("Condition 3", hypotheses, f"tail <= ({c1})*exp(-({c2})*n*y**2)")
-    at = {"d": 200, "n": 1, "y": t0}
+    ranges = ("d in Integers", "d > 2", "n >= 1", f"y >= {t0}")
+    printed = Theorem(
+        "Condition 3", (STANDARD_NORMAL, *ranges), f"tail <= ({c1})*exp(-({c2})*n*y**2)"
+    )
+    at = {"d": "200", "n": "1", "y": t0}
     return printed.settle(suspects=[Instance("One observation in R^200", at, opposite_the_data)])
 
 

@@ -52,7 +52,7 @@ def alpha(printed: str = ALPHA, model: Model = TUKEY) -> Result:
     context = Context.of(let=[BUMP]).assume(*common.of_alpha(model).statements)
     assert derived.exact
     claim = context.claim((equal(context.written_formula(printed), derived.exact),))
-    point = {"d": 2, "kappa": USUAL_KAPPA, "sigma_x": 2, "t": 1, "v": 0}
+    point: dict[str, Term] = {"d": 2, "kappa": USUAL_KAPPA, "sigma_x": 2, "t": 1, "v": 0}
     return compared(claim, derived.derivation, points=[point])
 
 
@@ -66,8 +66,9 @@ def lipschitz(printed: str = LIPSCHITZ, model: Model = TUKEY) -> Result:
 
 def _condition_3(c1: str, c2: str, model: Model) -> Theorem:
     """No t0 is printed, so it is read for every y > 0, as Talagrand's inequality is stated."""
-    hypotheses = ("d in Integers", "d >= 2", "n >= 1", "kappa > 0", "y > 0", *_laws(model))
-    return Theorem("Condition 3", hypotheses, f"tail <= ({c1})*exp(-({c2})*n*y**2)", constant="c")
+    ranges = ("d in Integers", "d >= 2", "n >= 1", "kappa > 0", "y > 0")
+    bound = f"tail <= ({c1})*exp(-({c2})*n*y**2)"
+    return Theorem("Condition 3", (*ranges, *_laws(model)), bound, constant="c")
 
 
 def c1(printed: str = C1, model: Model = TUKEY) -> Result:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import partial
 
 from derive.checking.result import Result
+from derive.derivation.argument import Values
 from derive.derivation.paper import Entry
 from derive.derivation.theorem import Argument, Instance, Theorem
 from derive.language.claim import Claim
@@ -65,7 +66,7 @@ def _deep_well() -> Instance:
         losses=((lowest,), (highest,)),
     )
     found = 1 - problem.failure_probability(n=1, beta=1, t=Fraction(0))
-    quantities = {"beta": 1, "lowest": lowest, "highest": highest, "target": mass}
+    quantities: Values = {"beta": 1, "lowest": lowest, "highest": highest, "target": mass}
     return Instance(problem.description, {**quantities, "P": found})
 
 
