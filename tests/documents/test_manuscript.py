@@ -155,6 +155,8 @@ def test_a_correct_text_raises_no_false_alarm(results, text):
         r"\[ \mathbb{E}[x^2] = \mathbb{E}[x]^2 \]",
         r"\[ \mathbb{E}[f(X)] = f(X) \]",
         r"\[ \sum_{i=1}^n x_i = n x_i \]",
+        r"\[ 3 \sum_{i=1}^3 x_i^2 = \Bigl(\sum_{i=1}^3 x_i\Bigr)^2 \]",
+        r"\[ \int_0^1 f(x) \, dx = \int_1^2 f(x) \, dx \]",
         r"\[ \sum_{i<j} a_{ij} = \sum_{i>j} a_{ij} \]",
         r"\[ \sup_t (f(t) + g(t)) = \sup_t f(t) + \sup_t g(t) \]",
         r"\[ \|x + y\|^2 = \|x\|^2 + \|y\|^2 \]",

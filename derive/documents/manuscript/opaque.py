@@ -158,7 +158,7 @@ class Naming:
     ) -> Formula:
         def of_product(m: Formula) -> Formula:
             term = whole(m)
-            is_open = isinstance(term, Ranged) and not _hides(m, term.variable)
+            is_open = isinstance(term, Ranged) and not _hides(term.body, term.variable)
             return map_children(term, self.of) if is_open else self.named(term)
 
         return self.linear(body, lambda node: free_symbols(node).isdisjoint(bound), of_product)

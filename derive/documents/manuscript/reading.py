@@ -1,6 +1,7 @@
 """Formulas of a document, in which a term outside the language is kept and given a name."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from derive.documents.manuscript.displays import DEFINING, VERBS
 from derive.errors import InputError
@@ -63,8 +64,13 @@ class DocumentReader(Reader):
             return None
         if name in ("e", "pi") and not parameters:
             return None
-        self.variables |= set(parameters)
-        return Definition(name, parameters, checked_size(self.formula(body)))
+        functions = {f: n for f, n in self.vocabulary.functions.items() if f not in parameters}
+        inside = replace(
+            self,
+            vocabulary=replace(self.vocabulary, functions=functions),
+            variables=self.variables | set(parameters),
+        )
+        return Definition(name, parameters, checked_size(inside.formula(body)))
 
     def variable(self, name: str) -> Formula:
         return Symbol(name) if name == "E" else super().variable(name)

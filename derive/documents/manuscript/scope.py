@@ -57,6 +57,10 @@ class Fact:
 
     @property
     def is_hearsay(self) -> bool:
+        # "Suppose that x + y = 0" opens a case, which does not outlast its passage.
+        is_case = isinstance(self.content, Relation) and self.content.sign == "=="
+        if is_case and self.standing is Standing.SUPPOSED and not self.passage.is_open:
+            return True
         return self.standing is Standing.HEARSAY or not (self.lapses or self.lasts).is_open
 
     @property

@@ -86,10 +86,22 @@ def _explained(failing: dict[int, Step], check: Check) -> dict[int, str]:
             places = ", ".join(dict.fromkeys(where for _, where in premises[:3]))
             gaps[i] = f"it may rest on {', '.join(plain(p) for p, _ in premises[:3])} ({places})"
             with suppress(InputError):
-                claims[i] = step.assuming(premise for premise, _ in premises)
+                claims[i] = _without_idle(step.assuming(premise for premise, _ in premises))
     results = _decided(claims, check, False)
     survive = {i for i, result in results.items() if result.verdict is Verdict.REFUTED}
     return {i: gap for i, gap in gaps.items() if i not in survive}
+
+
+def _without_idle(claim: Claim) -> Claim:
+    """`claim` without the assumptions that a name found nowhere else can always satisfy."""
+    relations = claim.domain.relations
+    for each in relations:
+        others = tuple(other for other in relations if other != each)
+        rest = replace(claim, domain=replace(claim.domain, relations=others))
+        for side, opposite in ((each.left, each.right), (each.right, each.left)):
+            if isinstance(side, Symbol) and side.name not in rest.symbols | free_symbols(opposite):
+                return _without_idle(rest)
+    return claim
 
 
 def _premises(step: Step, unsettled: list[Step]) -> _Premises:
