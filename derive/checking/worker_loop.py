@@ -7,7 +7,7 @@ import sys
 import threading
 from queue import SimpleQueue
 
-from derive.checking.workers import Lost
+from derive.checking.workers import COUNTS_CPU_TIME, Lost
 from derive.errors import InputError, NoAnswer
 
 
@@ -17,14 +17,17 @@ def serve() -> None:
     # Whatever a library prints must not mix with the answers.
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    tasks: SimpleQueue[bytes] = SimpleQueue()
+    tasks: SimpleQueue[tuple[float, bytes]] = SimpleQueue()
     threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
     while True:
-        replies.write(_reply(tasks.get()))
+        seconds, task = tasks.get()
+        if COUNTS_CPU_TIME:
+            signal.setitimer(signal.ITIMER_PROF, seconds)  # its signal ends the process
+        replies.write(_reply(task))
         replies.flush()
 
 
-def _listen(tasks: SimpleQueue[bytes]) -> None:
+def _listen(tasks: SimpleQueue[tuple[float, bytes]]) -> None:
     """On its own thread, so that a busy worker too ends when its parent does."""
     try:
         while True:

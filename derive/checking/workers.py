@@ -10,6 +10,7 @@ import atexit
 import operator
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -30,6 +31,10 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 GRACE = 1.5  # seconds for a worker to import its libraries and to notice its own limit
+# Where the system can end a process by its CPU time, a busy machine changes no verdict, and the
+# wall clock is only for a worker that hangs without computing.
+COUNTS_CPU_TIME = hasattr(signal, "setitimer")
+PATIENCE = 10 if COUNTS_CPU_TIME else 1
 LOOKAHEAD = 256  # tasks sent ahead of the oldest unfinished one; this bounds memory
 TASKS_PER_WORKER = 2000  # then it is replaced, so that no library's cache grows for ever
 
@@ -67,17 +72,19 @@ class _Worker:
         self.tasks_done = 0
 
     def run(self, task: Callable[[], Answer], seconds: float) -> Answer | Lost:
-        alarm = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.process.kill)
+        alarm = threading.Timer(min(PATIENCE * seconds, threading.TIMEOUT_MAX), self.process.kill)
         alarm.daemon = True
         alarm.start()
         try:
-            pickle.dump(pickle.dumps(task), self.requests)
+            pickle.dump((seconds, pickle.dumps(task)), self.requests)
             self.requests.flush()
             self.tasks_done += 1
             return cast(Answer, pickle.load(self.replies))
         except (EOFError, OSError, pickle.UnpicklingError):
             self.stop()
-            late = alarm.finished.wait(0.1)
+            late = alarm.finished.wait(0.1) or (
+                COUNTS_CPU_TIME and self.process.returncode == -signal.SIGPROF
+            )
             return Lost("stopped at the time limit" if late else "the worker process crashed")
         finally:
             alarm.cancel()
@@ -141,8 +148,7 @@ class Pool:
                 return Lost("interrupted")
             worker = self._idle.pop() if self._idle else _Worker()
             self._workers.add(worker)
-        crowding = max(1, self.jobs / cores())
-        answer = worker.run(task, (1.25 * seconds + GRACE) * crowding)
+        answer = worker.run(task, 1.25 * seconds + GRACE)
         with self._lock:
             if worker.process.poll() is None and worker.tasks_done < TASKS_PER_WORKER:
                 self._idle.append(worker)
