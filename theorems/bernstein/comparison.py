@@ -177,7 +177,7 @@ class _Comparer:
         def measure(L: float) -> dict[str, float]:
             rate = variable.sketch.rate((centred - L).clip(0), abscissa)
             # Nearer to divergence little is gained, and the tail takes long to enclose.
-            return {"L": L, "eps_L": math.inf if rate > 0.995 * abscissa else 1 / rate}
+            return {"L": L, "eps_L": math.inf if rate > 0.97 * abscissa else 1 / rate}
 
         return self._choice("L", "7", measure, (spread / 10, spread, 100 * spread), 3)
 

@@ -118,7 +118,7 @@ def _match(pattern: Formula, node: Formula) -> dict[str, Formula] | None:
 
 
 def _quadratic(gap: Gap) -> Iterator[Use]:
-    """Three powers of x whose exponents are evenly spaced, as in Bernstein's radius."""
+    """Three powers of x whose exponents are evenly spaced, as in a/sqrt(n) + b/n <= c."""
     degrees = {shape: degree(shape, gap.x) for shape in gap.terms}
     if gap.elementary or len(degrees) != 3 or None in degrees.values():
         return
