@@ -93,7 +93,7 @@ class Arithmetic:
 class Balls(list[arb]):
     """Many balls, combined place by place, so that a formula is walked once for them all."""
 
-    def __add__(self, other: Iterable[arb]) -> Balls:  # type: ignore[override]
+    def __add__(self, other: Iterable[arb]) -> Balls:
         return Balls(map(operator.add, self, other))
 
     def __sub__(self, other: Iterable[arb]) -> Balls:
