@@ -29,4 +29,5 @@ $(BIN)/python:
 # The project with one of its extras, installed once.
 $(VENV)/with-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@$(BIN)/python -m compileall -q derive theorems
 	@touch $@
