@@ -53,7 +53,7 @@ def certified(
 ) -> Value:
     """As `evaluate`, for a function that encloses a number at flint's ambient precision."""
     needed = int(digits * 3.322) + 1
-    bits, best, reason = needed + 18, LINE, f"no enclosure was found in {seconds:g} s"
+    bits, best, reason = needed + 21, LINE, f"no enclosure was found in {seconds:g} s"
     with suppress(OutOfTime), time_limit(seconds):
         while bits <= limits.WORKING_BITS:
             # An enclosure of zero may be all there is to find, so it is not refined for long.
