@@ -47,10 +47,12 @@ def on_arrays(node: Formula, at: Mapping[str, Array]) -> Any:
         case Call(name, args) if operation := _OPERATIONS.get(name) or getattr(np, name, None):
             return operation(*(on_arrays(arg, at) for arg in args))
         case Piecewise(cases):
-            result = math.nan
+            result: Any = math.nan
             for value, when in reversed(cases):
                 sides = ((x.sign, on_arrays(x.left, at), on_arrays(x.right, at)) for x in when)
-                holds = reduce(np.logical_and, (_OPERATIONS[s](a, b) for s, a, b in sides), True)
+                holds: Any = reduce(
+                    np.logical_and, (_OPERATIONS[s](a, b) for s, a, b in sides), np.True_
+                )
                 result = np.where(holds, on_arrays(value, at), result)
             return result
     raise NoAnswer(f"{getattr(node, 'name', 'this operator')} cannot be simulated")

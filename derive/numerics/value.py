@@ -11,7 +11,8 @@ class Value:
     radius: str = "0"
 
     def __str__(self) -> str:
-        return self.value
+        """A zero has no last digit to say how well it is known."""
+        return f"0 ± {self.radius}" if self.value == "0" and self.radius != "0" else self.value
 
     def __float__(self) -> float:
         return float(self.value)

@@ -19,7 +19,11 @@ def verdict_text(verdict: Verdict) -> str:
 
 def result_text(result: Result, steps: bool = False) -> str:
     """The first line reads like a compiler's message: `file:line: verdict: claim`."""
-    label = f"[{result.id}] " if result.where and result.id not in result.where else ""
+    label = (
+        f"[{result.id}] "
+        if result.where and result.id.partition("#")[0] not in result.where
+        else ""
+    )
     headline = (result.where, verdict_text(result.verdict), label + statement(result))
     return "\n  ".join([": ".join(filter(None, headline)), *details(result, steps)])
 
@@ -56,7 +60,9 @@ def witness_text(witness: Witness) -> str:
         text += f" with probabilities ({', '.join(map(plain, witness.weights))})"
     if witness.parameter:
         text += f" as {witness.parameter} -> oo"
-    return "; ".join(filter(None, (text, witness.description))) or "the values themselves"
+    # The description of an instance is a sentence; any other is a clause about the values.
+    parts = [witness.description, text][:: 1 if witness.description[:1].isupper() else -1]
+    return "; ".join(filter(None, parts)) or "the values themselves"
 
 
 def sides_text(witness: Witness) -> str:

@@ -194,9 +194,10 @@ class Printer:
 
     def base(self, node: Formula) -> str:
         bare = _tightness(node) == ATOM and not isinstance(node, Piecewise)
-        if bare and not (
-            isinstance(node, Call) and node.name in ("log", "logb", "factorial", "sqrt")
-        ):
+        open_ended = isinstance(node, Call) and node.name in ("log", "logb", "factorial", "sqrt")
+        # A primed or starred name has its superscript already.
+        raised = isinstance(node, Symbol) and re.search(r"['^]", self(node))
+        if bare and not open_ended and not raised:
             return self(node)
         return fenced(self.inline(node))
 

@@ -1,0 +1,33 @@
+import pytest
+
+from derive import limits
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["eval", "9**9**9**9"], 1, "no answer"),
+        (["eval", "(" * 20_000 + "1" + ")" * 20_000], 2, "nested more than"),
+        (["eval", "$" + "{" * 20_000 + "1" + "}" * 20_000 + "$"], 2, "nested"),
+        (["eval", "1" * (limits.NUMERAL_DIGITS + 1)], 2, "digits"),
+        (["eval", "pi", "--digits", limits.DIGITS + 1], 2, "--digits"),
+        (["simulate", "counterexample", "--trials", limits.TRIALS + 1], 2, "--trials"),
+        (["bound", "logistic", "--vary", "t=0.1..1:5000"], 2, "points"),
+    ],
+    ids=["tower", "brackets", "braces", "numeral", "digits", "trials", "sweep"],
+)
+def test_input_past_a_limit_is_refused(cli, arguments, status, cause):
+    run = cli(*arguments)
+    assert (run.status, run.out) == (status, "")
+    assert cause in run.err and len(run.err) < 500
+
+
+def test_a_huge_value_within_the_limits_has_right_digits(cli):
+    # By Stirling's series, log10((10**12)!) = 11565705518103.14722...
+    assert cli("eval", "factorial(10**12)", "--digits", 4).out == "1.404e+11565705518103\n"
+
+
+def test_a_file_past_the_limit_is_not_read(cli, tmp_path):
+    with open(tmp_path / "huge.toml", "wb") as file:
+        file.truncate(limits.FILE_BYTES + 1)
+    assert "larger than" in cli("check", tmp_path / "huge.toml").err
