@@ -23,8 +23,8 @@ def test_input_past_a_limit_is_refused(cli, arguments, status, cause):
 
 
 def test_a_huge_value_within_the_limits_has_right_digits(cli):
-    # By Stirling's series, log10((10**12)!) = 11565705518103.14722...
-    assert cli("eval", "factorial(10**12)", "--digits", 4).out == "1.404e+11565705518103\n"
+    # By Stirling's series, log10((10**12)!) = 11565705518103.147...
+    assert cli("eval", "factorial(10**12)", "--digits", 4).out == "1.404e11565705518103\n"
 
 
 def test_a_file_past_the_limit_is_not_read(cli, tmp_path):
