@@ -123,14 +123,15 @@ class _Layout:
             printed = substitute(printed, exact)
         # A mistyped name would be a free variable, and every cell would be refuted.
         declared = domain.symbols | rounded.keys()
-        left, right = (
-            free_symbols(as_formula(printed)) - declared,
-            free_symbols(computes) - declared,
-        )
-        if right and isinstance(printed, Printed):
-            raise unknown("name", min(right), [*self.symbols, *self.context.values])
-        if left and not free_symbols(computes):
-            raise InputError(f"column {column}: '{texts[column]}' is not a number")
+        stray = free_symbols(computes) - declared if isinstance(printed, Printed) else set()
+        worded = {symbol for symbol, value in exact.items() if stray & free_symbols(value)}
+        suspects = [name for name, symbol in self.symbols.items() if symbol in worded]
+        if free_symbols(as_formula(printed)) - declared and not free_symbols(computes):
+            suspects.append(column)
+        if suspects:
+            raise InputError(f"column {suspects[0]}: '{texts[suspects[0]]}' is not a number")
+        if stray:
+            raise unknown("name", min(stray), [*self.symbols, *self.context.values])
         return Cell(id, where, printed, computes, domain, self.rounding, rounded)
 
     def content(self, column: str, text: str) -> Content:
@@ -139,6 +140,8 @@ class _Layout:
                 raise InputError("the cell is empty")
             if printed := printed_cell(text, self.mark):
                 return printed
+            if text[0] + text[-1] == "()" and is_number(text[1:-1]):
+                raise InputError(f"'{text}' is ambiguous: write a minus sign, or drop the brackets")
             return self.context.formula(f"${text}$" if "{" in text and "$" not in text else text)
 
 

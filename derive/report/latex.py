@@ -68,7 +68,7 @@ def align(derivation: Derivation, notation: Notation = None) -> str:
     parts = []
     for move in derivation.moves:
         result = move.result
-        action = escape(move.action[:1].upper() + move.action[1:].rstrip("."))
+        action = escape(re.sub(r"^[a-z]+ ", lambda word: word[0].title(), move.action.rstrip(".")))
         standing = "" if result else f" ({result.verdict})"
         if result.claim:
             parts.append(f"\\noindent {action}{standing}:\n{display(result.claim.shown, notation)}")

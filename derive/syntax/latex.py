@@ -124,7 +124,9 @@ class Printer:
                 right = self.operand(b, PRODUCT)
                 return self.left_factor(a) + times(a, right) + right
             case "/", (a, b):
-                return rf"\frac{{{self(a)}}}{{{self(b)}}}"
+                above = self(a)
+                minus = "-" * (binding(a) != SUM and above.startswith("-"))
+                return rf"{minus}\frac{{{above.removeprefix(minus)}}}{{{self(b)}}}"
             case "**", (a, b):
                 return f"{self.base(a)}^{_script(self.inline(b))}"
             case "sqrt", (a,):
@@ -222,7 +224,7 @@ def times(left: Formula, right: str) -> str:
 def needs_brackets(node: Formula, least: int) -> bool:
     """Whether `node` must be bracketed after a sign or a factor."""
     leading = node
-    while isinstance(leading, Call) and leading.name == "*":
+    while isinstance(leading, Call) and leading.name in ("*", "/"):
         leading = leading.args[0]
     return binding(node) < least or _tightness(leading) == SIGNED
 

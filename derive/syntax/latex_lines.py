@@ -88,6 +88,8 @@ class _Breaker:
                 return _around("-", self.operand(a))
             case Call("*", (a, b)):
                 return self.factor(a) + _around(r"\cdot ", self.operand(b))
+            case Call("/", (a, b)) if width(self.printer(b)) < self.room / 3:
+                return _around(self.printer(1 / b) + " ", self.operand(a))
             case Call("/", (a, b)):
                 return self.factor(a) + _around(r"\Big/ ", self.bracketed(b))
             case Call("**", (a, b)) if width(exponent := self.printer.inline(b)) < self.room / 3:

@@ -104,3 +104,8 @@ def test_an_ambiguous_cell_is_named(cli, write):
 
 def test_a_mistyped_name_refutes_nothing(cli, write):
     assert verdict(cli, write, "2*xx", ["1", "2"]) == "invalid"
+
+
+@pytest.mark.parametrize("row", [["NaN", "2"], ["1", "error"], ["(1.5)", "-3.0"], ["", "2"]])
+def test_a_cell_that_is_no_plain_number_refutes_nothing(cli, write, row):
+    assert verdict(cli, write, "2*x", row) == "invalid"

@@ -33,4 +33,5 @@ def theorem_latex(bound: Bound, form: str = "exact", steps: bool = False) -> str
         parts += map(escape, size.notes)
         if steps:
             parts += ["", align(size.derivation, NOTATION)]
-    return "\n".join(parts)
+    # Ragged, because a long inline formula cannot be justified without running into the margin.
+    return "\n".join([r"{\raggedright", *parts, r"\par}"])
