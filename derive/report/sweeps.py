@@ -58,9 +58,11 @@ def sweep_plot(sweep: Sweep, format: str) -> bytes:
         if _spans_decades(x):
             axes.set_xscale("log")
         if _spans_decades([y for column in drawn for y in values(column)]):
-            axes.set_yscale("log", nonpositive="mask")
+            axes.set_yscale("log")
         if len(drawn) > 1:
-            axes.legend(frameon=False, fontsize="small")
+            axes.legend(
+                loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, fontsize=7
+            )
     return rendered(figure, format)
 
 

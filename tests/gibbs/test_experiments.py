@@ -109,9 +109,9 @@ def test_the_counterexample_lies_between_the_two_bounds(cli):
 def test_one_seed_gives_the_same_counts_with_any_number_of_workers(warm_pool):
     sampler = Enumeration(Spike(Signs(8), 5, 1.0, 1, 2, 0.1, 1.0), Signs(8))
     with Pool(2) as two:
-        runs = [list(batches(sampler, 1000, 7, pool)) for pool in (warm_pool, two)]
+        runs = [list(batches(sampler, 4000, 7, pool)) for pool in (warm_pool, two)]
     assert len(runs[0]) > 2
-    assert runs[0] == runs[1] != list(batches(sampler, 1000, 8, warm_pool))
+    assert runs[0] == runs[1] != list(batches(sampler, 4000, 8, warm_pool))
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(0, 50), (7, 50), (50, 50), (300, 2000)])

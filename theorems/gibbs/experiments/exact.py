@@ -19,7 +19,9 @@ from theorems.gibbs.finite import FiniteProblem
 
 @dataclass(frozen=True)
 class Enumeration(Sampler):
-    setup: Setup
+    """For a matrix. Its risk is linear in the data, so all trials are one product of matrices."""
+
+    setup: Spike
     space: Signs | Sparse
 
     @property
@@ -28,18 +30,23 @@ class Enumeration(Sampler):
 
     @property
     def memory(self) -> int:
-        return self.space.size * self.space.d + self.setup.data_size
+        return 2 * self.space.size + self.setup.data_size
+
+    @property
+    def work(self) -> int:
+        return self.space.size * self.setup.data_size
 
     def run(self, rng: Generator, trials: int) -> Counts:
-        points = _listed(self.space)
-        risks = self.setup.risk(self.setup.data(rng, trials), points[None])
-        chosen, _ = choose(rng, -self.setup.beta * risks)
+        points, squares = _listed(self.space)
+        chosen, _ = choose(rng, self.setup.beta * self.setup.data(rng, trials) @ squares.T)
         return Counter(trials=trials, failures=self.setup.failures(points[chosen]))
 
 
 @lru_cache(1)
-def _listed(space: Signs | Sparse) -> Array:
-    return space.points()
+def _listed(space: Signs | Sparse) -> tuple[Array, Array]:
+    """Each point x, and the entries of x x^T."""
+    points = space.points()
+    return points, np.einsum("pi,pj->pij", points, points).reshape(len(points), -1)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from derive.errors import InputError
 from derive.language.definitions import Definition
 from derive.language.formula import Formula, call, log
 from derive.language.traversal import substitute
+from derive.numerics.value import Value
 from derive.report.progress import progress
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
@@ -16,6 +17,7 @@ from theorems.gibbs.printed import section_6
 from theorems.gibbs.requirement import Requirements
 from theorems.gibbs.symbols import alpha
 from theorems.gibbs.thresholds import RADIUS
+from theorems.gibbs.values import least_integer
 
 INTEGERS = ("d", "n", "k")
 REQUIREMENTS = (
@@ -47,22 +49,37 @@ def _row(needs: Requirements, sharpest: bool) -> dict[str, str]:
     if sharpest:
         lowered = best(needs)
         n, beta = lowered["n"].number, lowered["beta"].number
-    printed_n, printed_beta = map(needs.numbers.value, _printed_lemma(needs))
     values = {
         "alpha": needs.alpha.number,
         "n_corrected": n,
-        "n_printed": printed_n,
+        "n_printed": _printed_n(needs),
         "beta_corrected": beta,
-        "beta_printed": printed_beta,
+        "beta_printed": _printed_beta(needs),
     }
     return {column: str(value) for column, value in values.items() if value is not None}
 
 
-def _printed_lemma(needs: Requirements) -> tuple[Formula, Formula]:
-    """Lemma 6.1 as printed, with the constants of its proof, at the model's proved constants."""
-    constants = {name: x.exact for name, x in needs.model.constants.by_name.items() if x.exact}
-    at = {name: substitute(constants[name], {"n": needs.least_n or 1}) for name in ("c1", "c2")}
-    n = call("max", 1, call("ceil", substitute(Context().formula(section_6.SAMPLE_SIZE), at)))
-    entropy = -8 * log(substitute(constants["prior_mass"], {"r": RADIUS})) / alpha
-    beta = call("max", Context().formula(section_6.TEMPERATURE_IN_PROOF), entropy)
-    return substitute(n, needs.model.formulas), substitute(beta, needs.model.formulas)
+# Lemma 6.1 as printed, with the constants of its proof, at the model's proved constants.
+
+
+def _printed_n(needs: Requirements) -> int | None:
+    if needs.least_n is None:
+        return None
+    constants = {name: _constant(needs, name) for name in ("c1", "c2", "t0")}
+    said = Context().claim(f"n >= {section_6.SAMPLE_SIZE}, alpha >= 2*t0").links
+    asked = [substitute(substitute(x, constants), needs.model.formulas) for x in said]
+    return least_integer(
+        lambda size: needs.numbers.holds((*needs.valid_n, *asked), {"n": size}), needs.least_n
+    )
+
+
+def _printed_beta(needs: Requirements) -> Value | None:
+    mass = substitute(_constant(needs, "prior_mass"), {"r": RADIUS})
+    beta = call("max", Context().formula(section_6.TEMPERATURE_IN_PROOF), -8 * log(mass) / alpha)
+    return needs.numbers.value(substitute(beta, needs.model.formulas))
+
+
+def _constant(needs: Requirements, name: str) -> Formula:
+    exact = needs.model.constants.by_name[name].exact
+    assert exact
+    return exact

@@ -16,7 +16,7 @@ from theorems.gibbs.experiments.setups import Setup, Spike
 from theorems.gibbs.experiments.spaces import Signs, Sparse, Sphere
 from theorems.gibbs.experiments.tempering import Tempering
 
-MOST_LISTED = 2**20  # coordinates, over all the points of a lattice
+MOST_LISTED = 2**24  # the number of a lattice's points times d**2
 BATCH_MEMORY = 2**19  # numbers; a batch should stay in the processor's cache
 PILOT_TRIALS = 256
 REFINEMENTS = 5
@@ -29,8 +29,8 @@ def sampler_for(setup: Setup, trials: int, seed: int, pool: Pool) -> Sampler:
     order = setup.order if isinstance(setup, Spike) else 1
     if order > 64 or setup.data_size > limits.TRIAL_MEMORY:
         raise _too_large("one trial's data would not fit in memory; lower n, d or k")
-    if isinstance(space, Signs | Sparse):
-        if space.size * space.d <= MOST_LISTED:
+    if isinstance(setup, Spike) and isinstance(space, Signs | Sparse):
+        if space.size * setup.data_size <= MOST_LISTED:
             return _affordable(Enumeration(setup, space), trials)
     elif isinstance(setup, Spike) and isinstance(space, Sphere) and order == 2:
         return _affordable(Bingham(setup), trials)
