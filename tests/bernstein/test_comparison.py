@@ -110,3 +110,8 @@ def test_heavy_tails_meet_no_theorem(cli, law, why):
 def test_bad_input(cli, arguments, message):
     run = cli("bernstein", *arguments)
     assert run.status == 2 and message in run.err
+
+
+def test_a_pole_between_the_atoms_does_not_make_f_unbounded(cli):
+    answer = cli("bernstein", "1/(X - 1/2)", "--assume", "X ~ Poisson(1)", "--json").json
+    assert answer["theorems"][0]["applies"] is not False  # f is at most 2

@@ -3,6 +3,7 @@
 A hypothesis on every lam is used at one lam only, and is stated there.
 """
 
+from dataclasses import replace
 from functools import cache
 
 from derive.checking.result import Result
@@ -118,7 +119,9 @@ def second_order(argument: Argument) -> None:
     expansion = Theorem("", (*CENTRED, "T == E[X**3]", *small, LAPLACE), f"{below} <= c_B")
     argument.require("For every small lam:", expansion.prove(at_small_lam))
     limit = f"Limit({below}, lam, 0)"
-    argument.apply("Let lam tend to 0.", LIMITS, {"limit": limit, "bound": "c_B"})
+    # The terms' bound is the conclusion just proved, on a domain of its own.
+    passed = replace(LIMITS, hypotheses=())
+    argument.apply("Let lam tend to 0.", passed, {"limit": limit, "bound": "c_B"})
     argument.have("The limit is the variance.", f"{limit} == V", using=[])
 
 

@@ -149,9 +149,10 @@ def radius_form(radius: str = RADIUS) -> Theorem:
 
 def prove_radius(argument: Argument) -> None:
     argument.require("In the unit sqrt(N), with x/n = q**4 and standard deviation v:", _reach())
+    argument.let(reach="sqrt(2*V*x/n) + 0.685*sqrt(N)*(x/n)**(3/4)")
     unit = argument.context.let("N = s**2", "V = (s*v)**2", "x = n*q**4").assume("s, v, q > 0")
-    reached = unit.claim(f"s*({_SHARPER.removeprefix('nu <= ')}) <= r")
-    argument.require("In any unit s, that is within the radius.", reached)
+    reached = unit.claim(f"s*({_SHARPER.removeprefix('nu <= ')}) <= reach")
+    argument.require("In any unit s, no such law moves the mean farther.", reached)
     argument.apply("Pass from laws to samples.", SANOV)
 
 

@@ -33,7 +33,7 @@ def proof(argument: Argument) -> None:
     )
     at = {"V": "sigma**2", "N": "C_GI", "tail": "tail_theta"}
     argument.apply("Apply (22) at that theta.", theorem6.proved(), at)
-    limit = {"limit": "tail", "bound": "exp(-x)"}
+    limit = {"term": "tail_theta", "limit": "tail", "bound": "exp(-x)"}
     argument.apply("Let the risk at theta fall to its infimum.", LIMITS, limit)
 
 

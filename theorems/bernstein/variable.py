@@ -84,6 +84,8 @@ class Variable:
         try:
             return self._enclosed(Ranged("Sup", self.f, self.name, low, high))
         except Divergent:
+            if self.law.family.discrete:
+                raise Unknown("no upper bound on f was found") from None
             raise NotMet("f is not bounded above") from None
 
     def _ends(self, g: Formula) -> Iterator[tuple[Formula, Formula]]:

@@ -3,9 +3,8 @@
 from derive.derivation.argument import Cited
 
 TALAGRAND = Cited(
-    "Talagrand's inequality with Massart's constants",
-    "Massart, About the constants in Talagrand's concentration inequalities for empirical "
-    "processes, 2000",
+    "Talagrand's inequality with explicit constants",
+    "Talagrand; Massart",
     "For a countable class with |h| <= bound and Var h <= sigma**2, the largest gap Z between "
     "sample means and means has P[Z > (1 + delta)*E[Z] + sigma*sqrt(8*x/n) + "
     "(5/2 + 32/delta)*bound*x/n] <= exp(-x).",
@@ -19,7 +18,7 @@ TALAGRAND = Cited(
 
 VC_BIAS = Cited(
     "The VC bound on the empirical process",
-    "Vershynin, High-Dimensional Probability, Theorem 8.3.23",
+    "Vapnik and Chervonenkis; Dudley",
     "For a class with values in [a, b] whose subgraphs have VC dimension vc >= 1, the largest gap "
     "Z between sample means and means has E[Z] <= K*(b - a)*sqrt(vc/n), with K an absolute "
     "constant.",
@@ -35,16 +34,18 @@ INDEPENDENCE = Cited(
 )
 
 SANOV = Cited(
-    "Sanov's upper bound for a half-space",
-    "Csiszár, Sanov property, generalized I-projection and a conditional limit theorem, 1984",
-    "If every law at relative entropy at most x/n gives X a mean of at most r, then the mean of n "
-    "independent copies of X passes r with probability at most exp(-x).",
-    conclusion="tail <= exp(-x)",
+    "The relative entropy bound for a half-space",
+    "Sanov; Csiszár",
+    "If every law at relative entropy at most x/n gives X a mean of at most `reach`, this bounds "
+    "the probability that the mean of n independent copies of X passes r.",
+    ("reach <= r",),
+    "tail <= exp(-x)",
 )
 
+
 CRAMER = Cited(
-    "Cramér's theorem",
-    "Dembo and Zeitouni, Large Deviations Techniques and Applications, Theorem 2.2.3",
+    "The large deviations of a mean",
+    "Cramér",
     "Tail bounds that hold for every n bound the Legendre transform of the log-Laplace transform, "
     "and so the transform itself.",
 )
@@ -52,21 +53,23 @@ CRAMER = Cited(
 LIMITS = Cited(
     "Passing to the limit in a weak inequality",
     "elementary analysis",
-    "A bound that holds along a convergent sequence, of numbers or of increasing events, holds "
-    "for its limit.",
-    conclusion="limit <= bound",
+    "A bound on each `term` of a convergent sequence, of numbers or of the probabilities of "
+    "increasing events, holds for its `limit`.",
+    ("term <= bound",),
+    "limit <= bound",
 )
 
+
 CHERNOFF = Cited(
-    "Chernoff's bound for bounded variables",
-    "Hoeffding, Probability inequalities for sums of bounded random variables, 1963",
+    "The relative entropy bound for bounded variables",
+    "Chernoff; Hoeffding",
     "The mean of n independent variables in [0, 1] with mean q reaches m > q with probability at "
     "most exp(-n*kl(m, q)).",
 )
 
 BENTKUS = Cited(
-    "Bentkus's comparison with the binomial law",
-    "Bentkus, On Hoeffding's inequalities, 2004",
+    "The comparison with the binomial law",
+    "Bentkus",
     "The sum of n independent variables in [0, 1] with mean q reaches an integer k with at most e "
     "times the probability that a Binomial(n, q) variable does.",
 )

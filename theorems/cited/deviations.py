@@ -1,11 +1,13 @@
 """Tail bounds for Z, the largest gap between an empirical risk and its mean.
 
-Each says that Pr(Z >= offset + u) <= factor*exp(-rate*n*u**2) for every u > 0.
+Each says that Pr(Z >= offset + u) <= factor*exp(-rate*n*u**2) for every u > 0. The tools
+are standard, but the constants were worked out here by hand, as each statement sketches.
 """
 
 from dataclasses import dataclass
 
 from derive.derivation.argument import Cited
+from theorems.cited import OURS
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,9 +23,10 @@ class Tail:
 LIPSCHITZ_MARGIN = Tail(
     Cited(
         "Symmetrisation, contraction and Gaussian concentration",
-        "Ledoux and Talagrand, Probability in Banach Spaces, Chapters 1, 4 and 6",
+        f"Ledoux and Talagrand; {OURS}",
         "A monotone K-Lipschitz loss of a margin on the unit sphere is a linear function of "
-        "slope K/2 plus a K/2-Lipschitz one, and Z is K/sqrt(n)-Lipschitz in the Gaussian data.",
+        "slope K/2 plus a K/2-Lipschitz one. They add at most K*sqrt(d/n)/2 and K*sqrt((d + 1)/n) "
+        "to the mean of each side of Z, which is K/sqrt(n)-Lipschitz in the Gaussian data.",
         ("K > 0",),
     ),
     offset="3*K*sqrt((d + 1)/n)/2",
@@ -34,10 +37,11 @@ LIPSCHITZ_MARGIN = Tail(
 LIPSCHITZ_RESIDUAL = Tail(
     Cited(
         "Symmetrisation and contraction of the moment generating function",
-        "Ledoux and Talagrand, Probability in Banach Spaces, Chapters 1, 4 and 6",
+        f"Ledoux and Talagrand; {OURS}",
         "Take a K-Lipschitz loss of the residual, less its value at the minimiser, within D of "
         "the minimiser. Each side of Z is dominated by 2*K*D times the norm of a randomly signed "
-        "mean of the covariates.",
+        "mean of the covariates. That is at most v times a mean of signs, in absolute value, plus "
+        "sigma_x/sqrt(n) times the norm of a standard Gaussian vector.",
         ("K > 0", "D > 0"),
     ),
     offset="2*K*D*sigma_x*sqrt(d/n)",
@@ -47,8 +51,8 @@ LIPSCHITZ_RESIDUAL = Tail(
 
 BOUNDED = Tail(
     Cited(
-        "Sauer's lemma, Massart's lemma and bounded differences",
-        "Boucheron, Lugosi and Massart, Concentration Inequalities, Chapters 2, 6 and 13",
+        "Counting patterns, the finite class lemma and bounded differences",
+        f"Sauer, Massart and McDiarmid; {OURS}",
         "A loss of range b whose level sets are half-spaces, or slabs, is b times an average of "
         "indicators that cut at most (2*e*n/(d + 1))**(d + 1) patterns from n points.",
         ("b > 0", "2*n >= d + 1"),
@@ -61,7 +65,7 @@ BOUNDED = Tail(
 SYMMETRIC_MATRIX = Tail(
     Cited(
         "The norm of a symmetric Gaussian matrix",
-        "Davidson and Szarek, Local operator theory, random matrices and Banach spaces",
+        "Davidson and Szarek",
         "On the unit sphere, Z is the operator norm of the mean noise.",
     ),
     offset="2*sqrt(d/n)",
@@ -72,7 +76,7 @@ SYMMETRIC_MATRIX = Tail(
 FINITELY_MANY = Tail(
     Cited(
         "The union bound over Gaussian tails",
-        "Boucheron, Lugosi and Massart, Concentration Inequalities, Chapter 2",
+        f"Boole and Chernoff; {OURS}",
         "At each of `size` points the deviation is normal, with the variance `variance`/n.",
         ("variance > 0",),
     ),
@@ -83,8 +87,8 @@ FINITELY_MANY = Tail(
 
 TENSOR = Tail(
     Cited(
-        "Riesz's lemma on a net of the sphere",
-        "Borwein and Erdelyi, Polynomials and Polynomial Inequalities, Section 5.1",
+        "A net of the sphere, with the lemma on the peak of a trigonometric polynomial",
+        f"M. Riesz; {OURS}",
         "A form of degree k keeps half of its maximum within 1/k of the maximiser, and "
         "(2*k + 1)**d points come that close to every point. At each the deviation is normal, "
         "with the variance 1/n.",

@@ -4,7 +4,7 @@ from derive.derivation.argument import Cited
 
 RATIO_OF_INTEGRALS = Cited(
     "Monotonicity of the integral",
-    "Folland, Real Analysis, Chapter 2",
+    "measure theory",
     "Outside an event of probability `exceptional`, let exp(-beta R_n) be at most `upper` on a set "
     "of prior mass `target`, and at least `lower` on a set of prior mass `mass`. This bounds the "
     "probability P that a draw falls in the first set.",

@@ -1,10 +1,11 @@
 """Why a deviation must be large, or an estimate must fail. Counterexamples rest on these."""
 
 from derive.derivation.argument import Cited
+from theorems.cited import OURS
 
 ONE_EVENT = Cited(
     "Monotonicity of probability",
-    "Folland, Real Analysis, Chapter 1",
+    "measure theory",
     "If, with probability at least `chance`, some parameter has abs(R_n - R) >= gap, this bounds "
     "`tail`, the probability that the supremum over all parameters is at least y.",
     ("gap >= y",),
@@ -13,7 +14,7 @@ ONE_EVENT = Cited(
 
 ISOTROPY = Cited(
     "Isotropy of the uniform prior",
-    "Vershynin, High-Dimensional Probability, Chapter 3",
+    f"Markov's inequality; {OURS}",
     "On a sphere or the sign vectors, of norm `radius`, a squared correlation has the mean 1/d. "
     "Within r of theta_0 or -theta_0 it is at least 1/4, which bounds the prior `mass` there.",
     ("0 < r <= radius",),
@@ -22,7 +23,7 @@ ISOTROPY = Cited(
 
 CHANGE_OF_MEASURE = Cited(
     "Gaussian change of measure, with Cauchy-Schwarz",
-    "Tsybakov, Introduction to Nonparametric Estimation, Chapter 2",
+    "Cameron and Martin",
     "Let the data be standard Gaussian noise plus a signal of squared norm `energy`, and let each "
     "ball of success have the prior mass `mass`. For some theta_0, any estimate fails with a "
     "probability P at least as follows.",
@@ -32,7 +33,7 @@ CHANGE_OF_MEASURE = Cited(
 
 UNSEEN_DIRECTION = Cited(
     "Independence of orthogonal Gaussian components",
-    "Vershynin, High-Dimensional Probability, Chapter 3",
+    "elementary probability",
     "In linear regression with the prior N(theta_0, rho^2 I), a draw keeps its prior law in a "
     "direction orthogonal to every covariate. It misses theta_0 by more than t with probability P.",
     ("n < d", "rho > 0", "t > 0"),

@@ -4,7 +4,7 @@ from derive.derivation.argument import Cited
 
 SLABS = Cited(
     "Cells of an arrangement of hyperplanes",
-    "Anthony and Bartlett, Neural Network Learning, Chapter 3",
+    "Schläfli; Sauer",
     "Whether a residual exceeds a threshold in absolute value is settled by two hyperplanes in "
     "the parameter, so m observations with their thresholds show few `patterns`.",
     ("d >= 1", "2*m >= d"),

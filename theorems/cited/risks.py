@@ -4,21 +4,21 @@ from derive.derivation.argument import Cited
 
 GAUSSIAN_SMOOTHING = Cited(
     "Gaussian integration by parts",
-    "Stein, Estimation of the mean of a multivariate normal distribution",
+    "Stein",
     "For W standard normal, E[f(W + q)] has the derivative E[W*f(W + q)] in q. This is negative "
     "if f is non-increasing and not constant.",
 )
 
 ANDERSON = Cited(
-    "Anderson's inequality",
-    "Anderson, The integral of a symmetric unimodal function over a symmetric convex set",
+    "The inequality for shifts of a symmetric unimodal law",
+    "Anderson",
     "If f is even and grows with abs(u), and the noise has a symmetric unimodal density, then "
     "E[f(x + noise)] is even and grows with abs(x).",
 )
 
 LAYER_CAKE = Cited(
     "The layer-cake formula, for the odds of failure under the Gibbs measure",
-    "Folland, Real Analysis, Section 6.4",
+    "measure theory",
     "If the odds are at most exp(G + 2*beta*Z), the probability is at most the mean of the "
     "sigmoid of G + 2*beta*Z, which is an integral of the tail of Z.",
 )
