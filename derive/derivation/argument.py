@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from derive.checking.checker import decide
-from derive.checking.prover import needed_conditions, prove, unsatisfiable
+from derive.checking.prover import DEPTH, needed_conditions, prove, unsatisfiable
 from derive.checking.result import Result, Step, Verdict, weakest
 from derive.language.claim import Claim, Domain, Membership, Statement
 from derive.language.defined import rational
@@ -41,6 +41,7 @@ class Cited:
     """A result that is taken on trust. What a formula can say of it is in plain syntax.
 
     `hypotheses` are checked wherever it is used; those in `says` alone are the user's to meet.
+    `source` names whose result it is, and says so if the constants are not theirs.
     """
 
     name: str
@@ -120,7 +121,7 @@ class Argument:
     def apply(self, why: str, lemma: Claim | Result | Cited, values: Values | None = None) -> None:
         """Use a general statement at `values`. Its assumptions must follow from what is known."""
         if isinstance(lemma, Claim):
-            result = _outright(lemma) or decide(lemma, repair=False)
+            result = outright(lemma) or decide(lemma, repair=False)
         else:
             result = lemma.result if isinstance(lemma, Cited) else lemma
         links: Condition = ()
@@ -228,10 +229,10 @@ class Argument:
             if False in answers:
                 raise Gap(f"{why}: {plain(claim.links)} is false")
         # Assumptions about other symbols only slow the prover down, so try without them first.
-        near = Claim(claim.links, _about(claim.domain, free_symbols(*claim.links)))
-        if (result := _outright(near)) and (near == claim or not result.side_conditions):
+        near = Claim(claim.links, about(claim.domain, *claim.links))
+        if (result := outright(near)) and (near == claim or not result.side_conditions):
             return result
-        return _outright(claim) or self._accepted(why, decide(claim, repair=False))
+        return outright(claim) or self._accepted(why, decide(claim, repair=False))
 
     def _accepted(self, why: str, result: Result) -> Result:
         if result.verdict in (Verdict.PROVED, Verdict.ASSUMED, Verdict.TESTED):
@@ -252,9 +253,9 @@ class Argument:
 
 
 @lru_cache(maxsize=1024)
-def _outright(claim: Claim) -> Result | None:
+def outright(claim: Claim, depth: int = DEPTH) -> Result | None:
     """A quick proof. Most lines are true, so the search for a witness is put off."""
-    proofs = (prove(link, claim.domain, _QUICK_SECONDS) for link in claim.links)
+    proofs = (prove(link, claim.domain, _QUICK_SECONDS, depth) for link in claim.links)
     steps = tuple(proof.step for proof in proofs if proof)
     if len(steps) < len(claim.links):
         return None
@@ -270,12 +271,13 @@ def _with_constant(order: Relation, known: Relation) -> bool:
     return False
 
 
-def _about(domain: Domain, names: frozenset[str]) -> Domain:
-    """The assumptions that speak of `names` alone."""
+def about(domain: Domain, *nodes: Formula | Relation) -> Domain:
+    """The assumptions that speak only of the symbols of `nodes`."""
+    names = free_symbols(*nodes)
     return Domain(
         tuple(each for each in domain.relations if free_symbols(each) <= names),
         domain.integers & names,
         domain.random & names,
         tuple(each for each in domain.laws if each.name in names),
-        domain.fixed,
+        domain.fixed & names,
     )

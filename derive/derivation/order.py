@@ -1,5 +1,6 @@
 """The simplest formula of the same order, with both directions proved."""
 
+import math
 from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
@@ -122,8 +123,12 @@ def _shortenings(formula: Formula, prover: OrderProver, budget: Budget) -> list[
 
 def _keeps_pace(a: Formula, b: Formula, region: Region) -> bool:
     """False if samples show the ratio to vary wildly, which spares an attempt at a proof."""
-    ratios = [] if region.domain.fixed else list(region.ratios(a, b, region.points[6:18]))
-    return not ratios or 0 < max(ratios) <= _WILD * min(ratios)
+    least, most = math.inf, 0.0
+    for ratio in () if region.domain.fixed else region.ratios(a, b, region.points[6:18]):
+        least, most = min(least, ratio), max(most, ratio)
+        if not 0 < most <= _WILD * least:
+            return False
+    return True
 
 
 def _with_kept(order: Formula, formula: Formula, kept: frozenset[str], region: Region) -> Formula:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
@@ -94,8 +95,11 @@ def _with_order(found: Quantity) -> Quantity:
     form = (*found.alternatives, found.exact)[0]
     assert form is not None
     relations = tuple(r for r in found.domain.relations if found.name not in free_symbols(r))
-    try:
-        order = order_of(form, replace(found.domain, relations=relations))
-    except NoAnswer:
-        return replace(found, order_form=form)
-    return replace(found, order_form=order.order_form)
+    domain = replace(found.domain, relations=relations)
+    with suppress(NoAnswer):
+        return replace(found, order_form=order_of(form, domain).order_form)
+    with suppress(NoAnswer, InputError):
+        order = order_of(form, domain.assuming(form > 0), seconds=2).order_form
+        note = "The order is that of the threshold where it is positive."
+        return replace(found, order_form=order, notes=(*found.notes, note))
+    return replace(found, order_form=form)

@@ -157,8 +157,14 @@ def test_the_value_stays_in_the_domain():
     assert solved("n*(n - 1) <= 10**5", assume=["n in Integers", "n >= 1"]).value == "316"
 
 
-def test_an_order_form_drops_the_constants():
-    found = solve(Context.of(UNIT).claim("2*exp(-2*n*eps**2) <= delta"), "n")
+def test_a_threshold_beyond_the_domain_is_no_answer():
+    with pytest.raises(NoAnswer):
+        solved("n >= 50", assume=["n**2 <= 100"])
+
+
+@pytest.mark.parametrize("assume", [UNIT, []])
+def test_an_order_form_drops_the_constants(assume):
+    found = solve(Context.of(assume).claim("2*exp(-2*n*eps**2) <= delta"), "n")
     assert plain(found.order_form) == "log(2/delta)/eps**2"
 
 

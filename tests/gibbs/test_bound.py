@@ -1,5 +1,6 @@
 """`derive bound`, `derive table gibbs` and `derive latex --model`, as a user runs them."""
 
+import json
 import math
 
 import mpmath
@@ -43,6 +44,52 @@ def test_a_given_model_gets_the_lemma(bound, cli):
     assert float(answer["beta"]["value"]) == pytest.approx(-8 * math.log(mass) / alpha)
     assert "given: c2 = 1/16" in answer["rests_on"]
     assert cli("eval", answer["beta"]["formula"], "--json").json["value"] == answer["beta"]["value"]
+
+
+@pytest.fixture
+def given(write):
+    """A model with alpha = 1/4 at t = 1/2, and with some of its lines changed."""
+
+    def file(*assume, **changes):
+        lines = {"L": "1", "alpha": "t**2", "prior_mass": "r**3", "c1": "2", "c2": "1", "t0": "0"}
+        entries = {"family": "given", "assume": ["0 < t < 1", *assume], **lines, **changes}
+        body = "".join(f"{key} = {json.dumps(value)}\n" for key, value in entries.items())
+        return write("given.toml", f"[model]\n{body}")
+
+    return file
+
+
+@pytest.mark.parametrize("changes", [{"c2": "10**9/n**2"}, {"t0": "n/10**6"}])
+def test_an_n_is_not_returned_if_larger_ones_fail(bound, given, changes):
+    assert bound(given(**changes), "t=1/2 gamma=0.1").status == 1
+
+
+def test_n_is_beyond_the_last_failure(bound, given):
+    """t0 is too large only for 2001 < n < 2005. The tail alone asks for 945."""
+    answer = bound(given(t0="max(0, 3 - abs(n - 2003))/16"), "t=1/2 gamma=0.1").json
+    assert answer["n"]["value"] == "2005"
+
+
+def test_the_formula_reaches_what_the_model_assumes_of_n(bound, given, cli):
+    n = bound(given("n >= 10**6"), "t=1/2 gamma=0.1").json["n"]
+    assert float(cli("eval", n["formula"], "--json").json["value"]) == int(n["value"]) == 10**6
+
+
+def test_a_condition_that_the_formula_needs_is_shown(bound, given, cli):
+    model = given("b >= 0", t0="b")
+    assert "4*b <= alpha" in cli("bound", model).out
+    assert bound(model, "t=1/2 gamma=0.1 b=0.07").status == 1
+
+
+def test_the_prior_mass_is_used_only_at_the_radii_assumed(bound, given):
+    """The lemma's radius is 1/32."""
+    assert bound(given("r < 1/31"), "t=1/2 gamma=0.1", "--best").status == 0
+    assert "r < 1/33" in bound(given("r < 1/33"), "t=1/2 gamma=0.1").err
+
+
+def test_a_growth_function_gets_a_short_order(bound, given):
+    order = bound(given("d >= 1", c1="(e*n/d)**d")).json["n"]["order"]
+    assert order == "(log(1 + 1/alpha**2)*d + log(2/gamma))/alpha**2"
 
 
 def test_n_is_the_least_at_which_t0_is_small_enough(bound):

@@ -8,6 +8,7 @@ from typing import Any
 
 from derive.checking.folding import fold
 from derive.derivation.quantity import Derivation, Quantity
+from derive.language.claim import Statement
 from derive.language.formula import Formula, Moment, Ranged, Symbol
 from derive.language.laws import Law
 from derive.language.traversal import free_symbols, map_children
@@ -23,13 +24,14 @@ from theorems.gibbs.requirement import Requirements, distinct
 class Answer:
     model: Model
     quantities: Mapping[str, Quantity]
+    assumed: tuple[Statement, ...]
 
     @staticmethod
     def of(model: Model, digits: int, sharpest: bool) -> Answer:
         from theorems.gibbs.best import best
 
         needs = Requirements(model, digits)
-        return Answer(model, best(needs) if sharpest else needs.quantities)
+        return Answer(model, best(needs) if sharpest else needs.quantities, needs.assumed)
 
     @property
     def derivation(self) -> Derivation:
@@ -54,8 +56,8 @@ class Answer:
             "where",
             "\n".join(shown.values()),
         ]
-        if assumed := self.model.domain.statements:
-            parts.append(f"assuming  {', '.join(map(plain, assumed))}")
+        if self.assumed:
+            parts.append(f"assuming  {', '.join(map(plain, self.assumed))}")
         parts.append("\n".join(f"rests on  {fact}" for fact in self.derivation.rests_on))
         return "\n\n".join([*parts, derivation_text(self.derivation)] if steps else parts)
 

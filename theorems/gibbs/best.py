@@ -11,6 +11,7 @@ chooses, the bound is enclosed in ball arithmetic.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
@@ -24,7 +25,7 @@ from derive.syntax.plain import plain
 from theorems.cited.risks import LAYER_CAKE
 from theorems.gibbs.requirement import Requirements
 from theorems.gibbs.symbols import L, alpha, gamma
-from theorems.gibbs.values import least_integer
+from theorems.gibbs.values import MOST_BITS
 
 BITS = 128
 NEGLIGIBLE = 40  # e to minus this power, beside 1
@@ -82,17 +83,23 @@ class Bound:
         def radius(exponent: float) -> arb:
             return arb(exponent).exp().mid()
 
+        def entropy(r: arb) -> arb:
+            """Infinite at a radius for which the model says nothing of the prior mass."""
+            if not self.needs.numbers.holds(self.needs.valid_r, {"r": r}):
+                return arb.pos_inf()
+            return (-self.ball(log(self.mass), {"r": r})).max(0)  # no mass is above 1
+
         def cost(exponent: float) -> arb:
             r = radius(exponent)
-            total = beta * self.L * r - self.ball(log(self.mass), {"r": r})
+            total = beta * self.L * r + entropy(r)
             return total.mid() if total.is_finite() else arb.pos_inf()
 
         low, high, golden = largest - NEGLIGIBLE, largest, (math.sqrt(5) - 1) / 2
         while high - low > 1e-5:
             left, right = high - golden * (high - low), low + golden * (high - low)
-            low, high = (low, right) if cost(left) < cost(right) else (left, high)
+            low, high = (low, right) if cost(left) <= cost(right) else (left, high)
         self.radius = radius(low)
-        self.entropy = -self.ball(log(self.mass), {"r": self.radius})
+        self.entropy = entropy(self.radius)
 
     def failure(self, n: arb, beta: arb) -> arb:
         """An upper bound on the failure probability, at the radius last tuned."""
@@ -127,7 +134,7 @@ class Bound:
         self.tune(beta)
         if not _sigmoid(beta * (self.L * self.radius - self.alpha) + self.entropy) < self.gamma:
             raise NoAnswer("at this beta the theorem certifies no sample size; raise beta")
-        return least_integer(lambda n: self.suffice(arb(n), beta), self.needs.least_n)
+        return _least_integer(lambda n: self.suffice(arb(n), beta), self.needs.least_n)
 
     def least_beta(self, n: arb) -> Fraction:
         """Rounded up. The radius is tuned to beta, and beta to the radius, in turn."""
@@ -144,10 +151,25 @@ class Bound:
             unit = Fraction(10) ** (math.floor(float(beta.log()) / math.log(10)) + 1 - BETA_DIGITS)
             scale = arb(fmpq(unit.numerator, unit.denominator))
             guess = int((beta / scale).mid().ceil().fmpq())
-            units = least_integer(lambda m: self.suffice(n, m * scale), guess)  # noqa: B023
+            units = _least_integer(lambda m: self.suffice(n, m * scale), guess)  # noqa: B023
             if units >= guess - 1:
                 return units * unit
             self.tune(beta := units * scale)
+
+
+def _least_integer(suffices: Callable[[int], bool], guess: int) -> int:
+    """A positive integer that suffices, while the one before it does not. It starts at `guess`."""
+    low, high, stride = guess - 1, guess, 1
+    while not suffices(high):
+        if high.bit_length() > MOST_BITS // 4 + guess.bit_length():
+            raise NoAnswer("no value, however large, was found to suffice")
+        low, high, stride = high, high + stride, 4 * stride
+    while low > 0 and suffices(low):
+        low, high, stride = max(0, low - stride), low, 4 * stride
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if suffices(middle) else (middle, high)
+    return high
 
 
 def _sigmoid(x: arb) -> arb:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from derive.algebra.ranges import Ranges
 from derive.checking.prover import unsatisfiable
 from derive.errors import InputError, unknown
 from derive.language.claim import Domain, Membership, Statement
@@ -78,7 +79,13 @@ class Model:
     @cached_property
     def general_domain(self) -> Domain:
         """The range of the parameters, before `numbers` go in."""
-        return self._range.substitute(self.formulas)
+        domain = self._range.substitute(self.formulas)
+        # What is set may meet an assumption by itself, as gamma = exp(-d) does.
+        for each in [x for x in domain.relations if x not in self._range.relations]:
+            rest = replace(domain, relations=tuple(x for x in domain.relations if x != each))
+            if Ranges(rest.relations, rest.integers).shows(each):
+                domain = rest
+        return domain
 
     @cached_property
     def domain(self) -> Domain:

@@ -6,12 +6,12 @@ from functools import cache
 
 from derive.checking.checker import decide
 from derive.checking.result import Result, Verdict
-from derive.derivation.argument import Argument, Cited, Gap
+from derive.derivation.argument import Argument, Cited, Gap, about, outright
 from derive.derivation.quantity import Move
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Claim, Domain
 from derive.language.formula import Formula, Relation, Term, equal
-from derive.language.traversal import free_symbols, substitute, walk
+from derive.language.traversal import substitute, walk
 from derive.report.terminal import witness_text
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
@@ -20,20 +20,9 @@ from theorems.gibbs.tidy import differences, named_calls, replaced, stand_ins, t
 SECONDS = 5.0
 
 
-def about(domain: Domain, *nodes: Formula | Relation) -> Domain:
-    """The assumptions that speak only of the symbols of `nodes`."""
-    names = free_symbols(*nodes)
-    return Domain(
-        tuple(each for each in domain.relations if free_symbols(each) <= names),
-        domain.integers & names,
-        laws=tuple(each for each in domain.laws if each.name in names),
-        fixed=domain.fixed & names,
-    )
-
-
 @cache
 def verdict_on(claim: Claim) -> Result:
-    return decide(claim, SECONDS, repair=False)
+    return outright(claim, depth=1) or decide(claim, SECONDS, repair=False)
 
 
 def attempt(action: str, domain: Domain, *links: Relation) -> Move | None:
@@ -52,7 +41,7 @@ def hypothesis(says: str, domain: Domain, *links: Relation) -> Move:
             says, f"{plain(result.witness.fails)} is false at {witness_text(result.witness)}"
         )
     if result:
-        raise failed(says, f"it needs {plain(result.side_conditions)}")
+        raise failed(says, f"it needs {' and '.join(map(plain, result.side_conditions))}")
     raise NoAnswer(f"cannot show that {says}: {plain(links)} is {result.verdict}")
 
 

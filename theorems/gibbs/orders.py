@@ -7,13 +7,14 @@ from functools import cache
 from derive.checking.folding import fold
 from derive.checking.order.terms import factors, product_of, terms
 from derive.checking.prover import prove
+from derive.derivation.argument import about
 from derive.derivation.order import order_of
 from derive.derivation.quantity import Move
 from derive.errors import NoAnswer
 from derive.language.claim import Claim, Domain
 from derive.language.formula import Call, Formula, Relation, Symbol, call, equal, formula, log
 from derive.language.traversal import children, free_symbols, walk
-from theorems.gibbs.moves import about, step
+from theorems.gibbs.moves import step
 from theorems.gibbs.tidy import replaced, stand_ins
 
 LONG = 7  # parts of a formula

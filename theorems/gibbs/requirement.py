@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,7 @@ from flint import ctx
 from derive.checking.folding import fold
 from derive.derivation.quantity import Derivation, Move, Quantity
 from derive.errors import InputError, NoAnswer
-from derive.language.claim import Domain
+from derive.language.claim import Claim, Domain, Statement
 from derive.language.formula import Condition, Formula, equal, formula, log
 from derive.language.traversal import free_symbols, substitute
 from derive.numerics.value import Value
@@ -21,9 +22,10 @@ from theorems.gibbs import symbols, thresholds
 from theorems.gibbs.model import Model, without_facts
 from theorems.gibbs.moves import substituted, trust
 from theorems.gibbs.thresholds import RADIUS, Threshold
-from theorems.gibbs.values import Numbers, is_closed_form, least_integer
+from theorems.gibbs.values import Numbers, is_closed_form
 
 LEMMA = "Lemma 6.1 as corrected, whose proof the audit of the paper checks"
+MOST_N_BITS = 4000
 
 
 def requirements(model: Model, digits: int = 15) -> Requirements:
@@ -97,13 +99,21 @@ class Requirements:
         return self.numbers.written_out(self._shortened(cost, self._domain)[0])
 
     @property
-    def known_of_alpha(self) -> Condition:
+    def _known_of_alpha(self) -> Condition:
         """What the derivation uses of the letters alpha and L. It follows from the model."""
         return (
             Domain((symbols.alpha > 0, symbols.L > 0, *self.model.general.facts))
             .substitute(self.model.numbers)
             .relations
         )
+
+    @property
+    def assumed(self) -> tuple[Statement, ...]:
+        """The model's assumptions, with those that the formulas for n and beta add."""
+        said = list(self.temperature.domain.statements)
+        with suppress(NoAnswer):
+            said += self.sample_size.domain.statements
+        return tuple(x for x in dict.fromkeys(said) if x not in self._known_of_alpha)
 
     def __repr__(self) -> str:
         return f"{self.n}\n{self.beta}"
@@ -126,29 +136,57 @@ class Requirements:
         return tuple(x for x in self.model.general.t0.domain.relations if "n" in free_symbols(x))
 
     @cached_property
+    def valid_r(self) -> Condition:
+        """The radii for which the prior mass is known."""
+        return tuple(x for x in self.model.general_domain.relations if "r" in free_symbols(x))
+
+    @cached_property
     def least_n(self) -> int | None:
+        """The n from which the lemma's conditions always hold. They need not be monotone in n."""
+        from derive.derivation.solving.march import walk_back
+
         conditions = (*self.valid_n, *thresholds.sample_conditions(self.model))
         sides = (side for each in conditions for side in (each.left, each.right))
         if not self.numbers.can_evaluate(*sides, given="n"):
             return None
         self._refuse_impossible_constants()
-        for each in conditions:
-            if "n" not in free_symbols(each) and not self.numbers.holds((each,)):
-                raise NoAnswer(
-                    f"the lemma needs alpha >= 4*t0, but {plain(each)} fails for every n"
-                )
-        return least_integer(
-            lambda size: self.numbers.holds(conditions, {"n": size}), self._guess()
-        )
+        for each in filter(self.numbers.fails, conditions):
+            raise NoAnswer(f"the lemma needs alpha >= 4*t0, but {plain(each)} fails for every n")
 
-    def _guess(self) -> int:
+        def holds_on(low: int, high: int) -> bool:
+            return low >= 1 and self.numbers.holds_between(conditions, "n", low, high)
+
+        start = self._n_by_formula()
+        return walk_back(holds_on, start) if start and holds_on(start, start) else self._solved_n()
+
+    def _n_by_formula(self) -> int | None:
         try:
             threshold = self._for_n.exact
         except NoAnswer:
-            return 1
+            return None
+        if not self.numbers.can_evaluate(threshold):
+            return None
         with ctx.workprec(64):
             size = self.numbers.ball(threshold)
-            return max(1, int(size.upper().ceil().fmpq())) if size < 2**4000 else 1
+        if not abs(size) < 2**MOST_N_BITS:
+            raise NoAnswer(f"the sample size is not below 2**{MOST_N_BITS}")
+        with ctx.workprec(64 + int(size.abs_upper().ceil().fmpq()).bit_length()):
+            return max(1, int(self.numbers.ball(threshold).upper().ceil().fmpq()))
+
+    def _solved_n(self) -> int:
+        """Where no formula applies, solve the conditions with their numbers in."""
+        from derive.derivation.solve import solve
+
+        excess = self.model.constants.alpha
+        assert excess.exact
+        at = {**self.model.numbers, "alpha": excess.exact}
+        sizes = Domain(self.valid_n, frozenset("n"), laws=excess.domain.laws).substitute(at)
+        conditions = (substitute(x, at) for x in thresholds.sample_conditions(self.model))
+        claim = Claim(tuple(conditions), sizes.assuming(symbols.n >= 1))
+        found = solve(claim, "n", order=False)
+        if ">" not in found.sign or not found.value:
+            raise NoAnswer(f"no n was found beyond which {plain(claim.links)} always holds")
+        return int(found.value)
 
     @cached_property
     def _closed(self) -> dict[str, Formula]:
@@ -160,11 +198,18 @@ class Requirements:
         """With alpha, and L too if it has no closed form, as positive symbols."""
         L_is_positive = () if "L" in self._closed else (symbols.L > 0,)
         facts = (each for each in self.model.general.facts if each.left == symbols.alpha)
-        return self.model.general_domain.assuming(symbols.alpha > 0, *L_is_positive, *facts)
+        domain = self.model.general_domain
+        if self.valid_r:
+            domain = domain.substitute({"r": substitute(RADIUS, self._closed)})
+        return domain.assuming(symbols.alpha > 0, *L_is_positive, *facts)
 
     @cached_property
     def _for_n(self) -> Threshold:
-        return thresholds.sample_size(self.model, self._domain)
+        threshold = thresholds.sample_size(self.model, self._domain)
+        added = (x for x in threshold.domain.relations if x not in self._domain.relations)
+        for each in filter(self.numbers.fails, added):
+            raise NoAnswer(f"the formula for n needs {plain(each)}")
+        return threshold
 
     @cached_property
     def _for_beta(self) -> Threshold:
@@ -192,9 +237,14 @@ class Requirements:
             "prior_mass <= 1": mass <= 1,
         }
         for said, relation in ranges.items():
-            if self.numbers.can_evaluate(relation.left) and not self.numbers.holds((relation,)):
+            if self.numbers.fails(relation):
                 written = plain(self.numbers.written_out(relation.left))
                 raise InputError(f"the theorem needs {said}, but it is {written}")
+        for each in self.model.general_domain.relations:
+            on_constants = not free_symbols(each).isdisjoint(("alpha", "L", "r"))
+            if on_constants and self.numbers.fails(substitute(each, {"r": RADIUS})):
+                where = f" at r = {plain(RADIUS)}" * (each in self.valid_r)
+                raise InputError(f"the model needs {plain(each)}, which fails{where}")
 
     def _explicit(self, name: str, threshold: Threshold, uses: tuple[str, ...]) -> Quantity:
         constants = self.model.general.by_name
@@ -222,11 +272,11 @@ class Requirements:
         from theorems.gibbs.orders import shortened
 
         domain = replace(domain, fixed=self._held)
-        numerator = substitute(numerator, self._closed)
-        try:
-            numerator, bounding = thresholds.in_elementary_terms(numerator, domain)
-        except NoAnswer:
-            bounding = ()
+        bounding: tuple[Move, ...] = ()
+        for bounded in (thresholds.in_elementary_terms, thresholds.with_positive_logarithms):
+            with suppress(NoAnswer):
+                numerator, moves = bounded(numerator, domain)
+                bounding += moves
         order, dropping = shortened(numerator, domain)
         return order, (*bounding, *dropping)
 

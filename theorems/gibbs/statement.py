@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from derive.derivation.quantity import Derivation
-from derive.language.claim import Statement
 from derive.language.formula import Relation, Symbol, equal
 from derive.language.traversal import children, free_symbols, substitute
 from derive.report.latex import align, display, escape, number_latex, relation_of
@@ -46,8 +45,7 @@ def theorem(model: Model, form: str, steps: bool) -> str:
     written = (relation_of(each, form) for each in both)
     relations = [replace(each, right=replaced(each.right, letter)) for each in written]
     settings = (equal(Symbol(name), x) for name, x in (model.numbers | model.formulas).items())
-    said = (*settings, *model.domain.statements, *needs.sample_size.domain.statements)
-    assumed: list[Statement] = [x for x in dict.fromkeys(said) if x not in needs.known_of_alpha]
+    assumed = dict.fromkeys((*settings, *needs.assumed))
     sentences = [
         rf"\noindent\textbf{{Theorem}} ({escape(model.name)}).",
         model.problem.setting(typeset),

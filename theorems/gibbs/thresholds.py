@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass, replace
 
+from derive.checking.goal import Goal
+from derive.checking.order.terms import factors
+from derive.checking.setting import is_hopeless
+from derive.derivation.argument import about, outright
 from derive.derivation.quantity import Move
 from derive.errors import NoAnswer
 from derive.language.claim import Claim, Domain
-from derive.language.formula import Call, Condition, Formula, Relation, call, formula
-from derive.language.traversal import free_symbols, substitute, walk
+from derive.language.formula import Call, Condition, Formula, Relation, Symbol, call, formula, log
+from derive.language.traversal import children, free_symbols, substitute, walk
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 from theorems.cited import volumes
 from theorems.gibbs.model import Model
-from theorems.gibbs.moves import about, cite, identity, step, substituted
+from theorems.gibbs.moves import cite, identity, step, substituted
 from theorems.gibbs.symbols import L, alpha, n, r
 from theorems.gibbs.theorem import BETA_THRESHOLD, N_THRESHOLD
 from theorems.gibbs.tidy import named_calls, replaced, stand_ins, tidy
@@ -50,28 +54,34 @@ def sample_conditions(model: Model) -> Condition:
 def sample_size(model: Model, domain: Domain) -> Threshold:
     from derive.derivation.solve import solve
 
-    on, at = domain.assuming(n >= 1), _formulas(model)
+    at, assumed = _formulas(model), [x for x in domain.relations if n.name in free_symbols(x)]
+    on = domain.assuming(n >= 1)
     tail, tidying = substituted("substitute c1 and c2", N_THRESHOLD, at, on)
-    conditions = [n >= tail, *([4 * at["t0"] <= alpha] if at["t0"] != formula(0) else [])]
+    lemma = [n >= tail, *([4 * at["t0"] <= alpha] if at["t0"] != formula(0) else [])]
+    # What the model itself assumes of n must be reached too, and so cannot help to reach itself.
+    any_n = Domain(_without_n(domain.relations), domain.integers).assuming(n >= 1)
     moves, sharp, elementary = list(tidying), list[Formula](), list[Formula]()
-    for condition in conditions:
+    for condition in (*lemma, *(x for x in assumed if not outright(Claim((x,), any_n), depth=0))):
         if n.name not in free_symbols(condition):
             domain = domain.assuming(condition)
             continue
         forms = [condition.right]
-        if condition.left != n or n.name in free_symbols(condition.right):
-            found = solve(Claim((condition,), about(on, condition)), n.name, seconds=8, order=False)
+        if (condition.left, condition.sign) != (n, ">=") or n.name in free_symbols(*forms):
+            claim = Claim((condition,), about(on if condition in lemma else any_n, condition))
+            found = solve(claim, n.name, seconds=8, order=False)
+            if ">" not in found.sign and condition in assumed:
+                continue  # an upper limit stays an assumption
             if ">" not in found.sign or not found.exact:
                 raise NoAnswer(f"no sample size is large enough for {plain(condition)}")
             forms = [found.exact, *found.alternatives]
             moves += found.derivation.moves
             domain = domain.assuming(*_without_n(found.domain.relations))
-        numerators = [_numerator(each, domain) for each in forms]
-        for form, numerator in zip(forms, numerators, strict=True):
-            if form != numerator / alpha**2:
-                moves.append(identity("take out alpha", domain, form, numerator / alpha**2))
-        sharp.append(numerators[0])
-        elementary.append(numerators[-1])
+        numerators = {part: _numerator(part, domain) for x in forms for part in _largest_of(x)}
+        for part, numerator in numerators.items():
+            if part != numerator / alpha**2:
+                moves.append(identity("take out alpha", domain, part, numerator / alpha**2))
+        sharp += (numerators[part] for part in _largest_of(forms[0]))
+        elementary += (numerators[part] for part in _largest_of(forms[-1]))
     return Threshold(_largest(sharp), alpha**2, _largest(elementary), domain, tuple(moves))
 
 
@@ -94,6 +104,34 @@ def in_elementary_terms(numerator: Formula, domain: Domain) -> tuple[Formula, tu
                 at = dict(zip(names, args, strict=True))
                 moves.append(cite(f"bound the logarithm of {name}", cited, about(domain, node), at))
                 facts[node] = substitute(Context().claim(cited.conclusion).links[0], at)
+    bounded, rising = _with_bounds(numerator, facts, domain)
+    return bounded, (*moves, *rising)
+
+
+def with_positive_logarithms(
+    numerator: Formula, domain: Domain
+) -> tuple[Formula, tuple[Move, ...]]:
+    """An upper bound in which no logarithm of alpha changes sign, so that it has an order."""
+    moves, x = list[Move](), Symbol("x")
+    for node in dict.fromkeys(walk(numerator)):
+        match node:
+            case Call("log", (inside,)) if alpha.name in free_symbols(inside):
+                on = about(domain, inside)
+                if not is_hopeless(Goal(inside >= 1, on)):
+                    continue
+                grows = factors(inside).get(alpha, 0) < 0
+                fact = log(x) <= log(1 + x) if grows else log(x) >= -log(1 + 1 / x)
+                moves.append(step("keep the logarithm of one sign", Domain((x > 0,)), fact))
+                facts: dict[Formula, Relation] = {node: substitute(fact, {x.name: inside})}
+                numerator, rising = _with_bounds(numerator, facts, domain)
+                moves += rising
+    return numerator, tuple(moves)
+
+
+def _with_bounds(
+    numerator: Formula, facts: dict[Formula, Relation], domain: Domain
+) -> tuple[Formula, tuple[Move, ...]]:
+    """With the right side of each fact for its left, which must only raise the numerator."""
     if not facts:
         return numerator, ()
     # Only the direction in which the numerator moves matters, so letters do for both sides.
@@ -103,8 +141,7 @@ def in_elementary_terms(numerator: Formula, domain: Domain) -> tuple[Formula, tu
     move = step("substitute that bound", about(domain, rises).assuming(*known), rises)
     bounded = replaced(numerator, {node: fact.right for node, fact in facts.items()})
     shown = Claim((numerator <= bounded,), about(domain, numerator).assuming(*facts.values()))
-    moves.append(Move(move.action, replace(move.result, claim=shown)))
-    return bounded, tuple(moves)
+    return bounded, (Move(move.action, replace(move.result, claim=shown)),)
 
 
 def _formulas(model: Model) -> dict[str, Formula]:
@@ -123,6 +160,11 @@ def _numerator(threshold: Formula, domain: Domain) -> Formula:
 
 def _largest(formulas: list[Formula]) -> Formula:
     return call("max", *formulas) if formulas[1:] else formulas[0]
+
+
+def _largest_of(threshold: Formula) -> tuple[Formula, ...]:
+    is_maximum = isinstance(threshold, Call) and threshold.name == "max"
+    return children(threshold) if is_maximum else (threshold,)
 
 
 def _without_n(relations: Condition) -> Condition:

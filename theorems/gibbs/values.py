@@ -1,6 +1,7 @@
 """The values of a model's formulas. An integral that several of them share is computed once."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 
@@ -13,6 +14,8 @@ from derive.language.traversal import free_symbols, substitute, walk
 from derive.numerics.balls import bounds, enclose
 from derive.numerics.compare import holds
 from derive.numerics.evaluate import certified, evaluate
+from derive.numerics.exact import SIGNS
+from derive.numerics.failures import NoEnclosure
 from derive.numerics.intervals import Interval
 from derive.numerics.value import Value
 from derive.syntax.plain import plain
@@ -57,6 +60,20 @@ class Numbers:
     def holds(self, condition: Condition, at: Point | None = None) -> bool:
         return all(self._holds(relation, at or {}) for relation in condition)
 
+    def holds_between(self, condition: Condition, name: str, low: int, high: int) -> bool:
+        """Whether it is certain that `condition` holds at every `name` from `low` to `high`."""
+        if low == high:
+            return self.holds(condition, {name: low})
+        with ctx.workprec(64 + 2 * high.bit_length()), suppress(NoEnclosure):
+            stretch = {name: Interval.hull(Interval.of(arb(low)), Interval.of(arb(high)))}
+            gaps = ((self.written_out(x.left - x.right), SIGNS[x.sign]) for x in condition)
+            return all(bounds(gap, self._at(gap) | stretch).sign in signs for gap, signs in gaps)
+        return False
+
+    def fails(self, relation: Relation) -> bool:
+        """False too while a parameter in it has no value."""
+        return self.can_evaluate(relation.left, relation.right) and not self.holds((relation,))
+
     def _holds(self, relation: Relation, at: Point) -> bool:
         sides = self.written_out(relation.left), self.written_out(relation.right)
         written, bits = Relation(sides[0], relation.sign, sides[1]), 64
@@ -98,18 +115,3 @@ class Numbers:
                 with ctx.workprec(bits):
                     self._known[name] = bits, self._integrals[name]()
         return {name: self._known[name][1] for name in names}
-
-
-def least_integer(suffices: Callable[[int], bool], guess: int) -> int:
-    """A positive integer that suffices, while the one before it does not. It starts at `guess`."""
-    low, high, stride = guess - 1, guess, 1
-    while not suffices(high):
-        if high.bit_length() > MOST_BITS // 4 + guess.bit_length():
-            raise NoAnswer("no value, however large, was found to suffice")
-        low, high, stride = high, high + stride, 4 * stride
-    while low > 0 and suffices(low):
-        low, high, stride = max(0, low - stride), low, 4 * stride
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if suffices(middle) else (middle, high)
-    return high

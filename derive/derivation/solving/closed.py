@@ -35,7 +35,9 @@ def closed_form(
         threshold = _strongest(plan.bounds or _own_bounds(on, x, upward), defined)
         if threshold is None:
             return None
-        if _own_bounds(on, x, not upward) and proof_of(threshold.negated(), defined, quickly=True):
+        limits = [each for each in on.relations if name in free_symbols(each)]
+        may_end = len(limits) > len(_own_bounds(on, x, upward))
+        if may_end and proof_of(threshold.negated(), defined, quickly=True):
             return None  # the domain ends before it
         return threshold, plan
 

@@ -6,6 +6,7 @@ not be monotone. Positions grow toward the ray: for an upper threshold they are 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -129,18 +130,12 @@ class March:
 
     def least_integer(self, start: Fraction) -> int:
         """Given that the claim holds after `start`."""
-        frontier, stride = floor(start) + 1, 1
-        while True:
-            if self._holds_on(Fraction(frontier - stride), Fraction(frontier - 1)):
-                frontier, stride = frontier - stride, 2 * stride
-            elif stride > 1:
-                stride = max(1, stride // 4)
-            elif self._holds_at(Fraction(frontier - 1)) is False:
-                return frontier
-            else:
-                raise NoAnswer(
-                    f"cannot decide the claim at {self.name} = {self.way * (frontier - 1)}"
-                )
+        frontier = walk_back(
+            lambda a, b: self._holds_on(Fraction(a), Fraction(b)), floor(start) + 1
+        )
+        if self._holds_at(Fraction(frontier - 1)) is not False:
+            raise NoAnswer(f"cannot decide the claim at {self.name} = {self.way * (frontier - 1)}")
+        return frontier
 
     def bracket(self, start: Fraction) -> tuple[Fraction, Fraction]:
         """A failure, and a close position after which there is none. None is after `start`."""
@@ -169,6 +164,18 @@ class March:
         beyond = self.claim.domain.assuming(self.ray(Fraction(0), strict=True))
         fails = any(self._holds_at(each) is False for each in (Fraction(0), -(_NEAR_ZERO**16)))
         return fails and all(proof_of(link, beyond) for link in self.claim.links)
+
+
+def walk_back(holds_on: Callable[[int, int], bool], frontier: int) -> int:
+    """Lower `frontier` over stretches that hold from end to end, until one integer does not."""
+    stride = 1
+    while True:
+        if holds_on(frontier - stride, frontier - 1):
+            frontier, stride = frontier - stride, 2 * stride
+        elif stride > 1:
+            stride = max(1, stride // 4)
+        else:
+            return frontier
 
 
 def between(*ends: Fraction) -> Interval:

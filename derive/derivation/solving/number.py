@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from flint import ctx
 
+from derive.checking.folding import fold
 from derive.checking.goal import OutOfTime
 from derive.checking.result import Result, Step, Verdict
 from derive.derivation.quantity import Quantity
@@ -72,9 +73,9 @@ def _between_integers(found: Quantity) -> Quantity:
     """The value is attained, so the sign must be weak: n > x is n >= floor(x) + 1."""
     x = found.exact
     if found.sign == ">":
-        return replace(found, sign=">=", exact=x and call("floor", x) + 1)
+        return replace(found, sign=">=", exact=x and fold(call("floor", x) + 1))
     if found.sign == "<":
-        return replace(found, sign="<=", exact=x and call("ceil", x) - 1)
+        return replace(found, sign="<=", exact=x and fold(call("ceil", x) - 1))
     return found
 
 

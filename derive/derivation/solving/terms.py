@@ -4,6 +4,7 @@ Nothing here is trusted: the checker confirms each rewriting that a derivation u
 """
 
 from collections import defaultdict
+from functools import lru_cache
 from itertools import product
 from operator import is_
 
@@ -67,6 +68,7 @@ def degree(shape: Expr, x: sympy.Symbol) -> Expr | None:
     return None if powers or exponent.has(x) else exponent
 
 
+@lru_cache(maxsize=4096)
 def tidy(expr: Expr) -> Expr:
     """The shortest of a few equal forms, with logarithms merged."""
     if not expr.args:
@@ -78,10 +80,12 @@ def tidy(expr: Expr) -> Expr:
                 return factor.exp * log(factor.base) + tidy(log(expr.args[0] / factor))
     if not (expr.is_Add or expr.is_Mul):
         return expr
+    if expr.is_Mul and not any(base.is_Add for base in powers_of(expr)):
+        return _merged(expr)  # there is nothing to open or to factor
     opened = sympy.expand_mul(expr, deep=False)
-    forms = [_merged(each) for each in (expr, opened)]
+    forms = list(dict.fromkeys(_merged(each) for each in (expr, opened)))
     forms += [sympy.factor_terms(sympy.together(each, deep=False)) for each in forms]
-    return min((_upright(_merged(each)) for each in forms), key=_length)
+    return min((_upright(_merged(each)) for each in dict.fromkeys(forms)), key=_length)
 
 
 def under_one_root(expr: Expr) -> Expr:

@@ -1,22 +1,24 @@
 """What can be proved of a loss on the line: monotone, bounded, Lipschitz, convex."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
 from derive.algebra.asymptotics import limit_at_infinity
 from derive.checking.folding import fold
+from derive.derivation.argument import about
 from derive.derivation.quantity import Move
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Domain
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import INFINITY, Formula, Relation, equal, formula
+from derive.language.formula import INFINITY, Condition, Formula, Relation, equal, formula
 from derive.language.traversal import free_symbols, substitute
 from derive.numerics.balls import infinite_sign
 from derive.syntax.plain import plain
 from theorems.gibbs.families.pieces import Piece, sample_of, size, smooth_pieces, zeros
-from theorems.gibbs.moves import about, attempt, failed, hypothesis
+from theorems.gibbs.moves import attempt, failed, hypothesis
 from theorems.gibbs.symbols import u
 from theorems.gibbs.tidy import tidy
 
@@ -31,16 +33,19 @@ class Loss:
         self.body, self.direction = body, direction
         self.domain = about(domain, body)
         self.sample = sample_of(self.domain, body)
-        self.pieces = smooth_pieces(Piece(body, start, INFINITY), self.sample)
+        self._whole = Piece(body, start, INFINITY)
+        self.pieces = smooth_pieces(self._whole, self.sample)
 
     @cached_property
     def _continuity(self) -> list[Move] | None:
         """Pieces that agree with the loss on closed intervals leave no room for a jump."""
-        moves = [
-            attempt("the loss is smooth on a piece", self._on(*x.closure), equal(self.body, x.body))
-            for x in self.pieces
-        ]
-        return _all_of(moves)
+        return self._agreement(lambda piece: piece.closure)
+
+    def _agreement(self, where: Callable[[Piece], Condition]) -> list[Move] | None:
+        says, pieces = "the loss is smooth on a piece", self.pieces
+        return _all_of(
+            [attempt(says, self._on(*where(x)), equal(self.body, x.body)) for x in pieces]
+        )
 
     def monotone(self, says: str) -> list[Move]:
         """That the loss moves one way, and is not constant. `says` names the hypothesis."""
@@ -110,12 +115,11 @@ class Loss:
         return fold(slope if self.direction > 0 else -slope)
 
     def _jumps(self, says: str) -> list[Move]:
-        moves = [
-            hypothesis(
-                "the loss is defined everywhere", self._on(*x.inside), equal(self.body, x.body)
-            )
-            for x in self.pieces
-        ]
+        defined = "the loss is defined everywhere"
+        hypothesis(defined, self._on(*self._whole.closure), equal(self.body, self.body))
+        moves = self._agreement(lambda piece: piece.inside)
+        if not moves:
+            raise NoAnswer(f"cannot cut the loss {plain(self.body)} into smooth pieces")
         steps = [(x.at(x.high), self._value(x.high)) for x in self.pieces[:-1]]
         steps += [
             (self._value(x.low), x.at(x.low)) for x in self.pieces if not infinite_sign(x.low)
@@ -126,11 +130,13 @@ class Loss:
     def _end(self, piece: Piece, side: int) -> Formula:
         """The limit of the piece at its low end (-1) or its high end (1)."""
         end = piece.high if side > 0 else piece.low
-        if not infinite_sign(end):
+        if infinite_sign(end):
+            near = piece.at(u if side > 0 else -u)
+        elif math.isfinite(size(piece.at(end), self.sample)):
             return tidy(piece.at(end), self.domain)
-        limit = limit_at_infinity(
-            piece.at(u if side > 0 else -u), u.name, lambda x: bool(attempt("", self.domain, x))
-        )
+        else:
+            near = piece.at(end - side / u)
+        limit = limit_at_infinity(near, u.name, lambda x: bool(attempt("", self.domain, x)))
         if limit is None:
             raise NoAnswer(
                 f"cannot find the limit of {plain(piece.body)} as u tends to {plain(end)}"

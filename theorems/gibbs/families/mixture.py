@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Self
 
+from derive.checking.folding import fold
 from derive.checking.result import Result, Step, Verdict
 from derive.language.claim import Domain, Statement
 from derive.language.formula import INFINITY, PI, Formula, Moment, Ranged, Symbol, formula, sqrt
@@ -64,7 +65,7 @@ class Mixture(Problem):
             derived("L", slope, domain, *steep, smoothing),
             derived("prior_mass", CAP_MASS, domain),
             *tail,
-            facts=(alpha <= 2 * slope,),  # Condition 2, across the whole sphere
+            facts=(alpha <= fold(2 * slope),),  # Condition 2, across the whole sphere
         )
         return constants if free_symbols(*self.formulas) else self._sharpened(constants, spread)
 

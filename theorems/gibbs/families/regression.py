@@ -15,6 +15,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 from derive.checking.folding import fold
+from derive.derivation.argument import about
 from derive.derivation.quantity import Move
 from derive.errors import NoAnswer
 from derive.language.claim import Distributed, Domain, Statement
@@ -25,7 +26,7 @@ from derive.syntax.plain import plain
 from theorems.cited import deviations
 from theorems.cited.risks import ANDERSON
 from theorems.gibbs.conditions import Constants, Problem, Typeset, condition_3, derived
-from theorems.gibbs.moves import about, attempt, cite, failed, hypothesis, substituted, trust
+from theorems.gibbs.moves import attempt, cite, failed, hypothesis, substituted, trust
 from theorems.gibbs.priors import BALL_MASS
 from theorems.gibbs.symbols import (
     DIMENSION,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
+from derive.derivation.argument import about
 from derive.derivation.quantity import Quantity
 from derive.language.claim import Domain, Membership, Statement
 from derive.language.defined import rational
@@ -11,7 +12,7 @@ from derive.language.formula import Derivative, Formula, call, equal, formula, s
 from derive.language.traversal import substitute
 from theorems.cited import deviations
 from theorems.gibbs.conditions import Constants, Problem, Typeset, condition_3, derived
-from theorems.gibbs.moves import about, hypothesis, step, substituted
+from theorems.gibbs.moves import hypothesis, step, substituted
 from theorems.gibbs.priors import CAP_MASS, Lattice, Sphere
 from theorems.gibbs.symbols import DIMENSION, q, signal, t
 from theorems.gibbs.tidy import tidy
