@@ -8,12 +8,14 @@ import threading
 from queue import SimpleQueue
 
 from derive.checking.workers import COUNTS_CPU_TIME, Lost
+from derive.collector import collect_rarely
 from derive.errors import InputError, NoAnswer
 
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     sys.setrecursionlimit(5000)
+    collect_rarely()
     # Whatever a library prints must not mix with the answers.
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

@@ -12,6 +12,7 @@ from derive.cli.check import check
 from derive.cli.options import answer
 from derive.cli.quantities import evaluate, order, solve
 from derive.cli.typeset import latex, table
+from derive.collector import collect_rarely
 from derive.derivation.paper import papers
 from derive.errors import InputError, NoAnswer
 
@@ -66,6 +67,7 @@ def derive() -> None:
 
 
 def main() -> None:
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console that has no Greek
     try:

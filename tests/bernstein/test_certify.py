@@ -106,3 +106,9 @@ def test_both_readings_are_stated(cli, write):
 def test_errors_name_their_place(cli, write, content, options, message):
     run = cli("certify", write("losses.csv", content), "--range", 0, 1, *options)
     assert run.status == 2 and message in run.err
+
+
+def test_a_row_of_means_is_not_taken_for_a_loss(cli, write):
+    path = write("losses.csv", "id,loss\n1,0.25\n2,0.75\nMean,0.5\n")
+    run = cli("certify", path, "--range", 0, 1, "--column", "loss")
+    assert run.status == 2 and "row 4" in run.err

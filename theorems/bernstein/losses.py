@@ -53,6 +53,8 @@ def count_and_total(
             ) from None
     if not n:
         raise InputError(f"{path}: there are no losses below the header")
+    if summary := sorted({*map(heading, cells)} & {"total", "sum", "mean", "average"}):
+        raise InputError(f"{place(previous)}: this is the {summary[0]}, not a loss; delete the row")
     return n, Fraction(total)
 
 

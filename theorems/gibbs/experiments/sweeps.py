@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from derive.derivation.solving.march import walk_back
 from derive.derivation.sweep import Panel, Sweep
 from derive.errors import InputError
 from derive.language.definitions import Definition
@@ -17,7 +18,6 @@ from theorems.gibbs.printed import section_6
 from theorems.gibbs.requirement import Requirements
 from theorems.gibbs.symbols import alpha
 from theorems.gibbs.thresholds import RADIUS
-from theorems.gibbs.values import least_integer
 
 INTEGERS = ("d", "n", "k")
 REQUIREMENTS = (
@@ -68,9 +68,11 @@ def _printed_n(needs: Requirements) -> int | None:
     constants = {name: _constant(needs, name) for name in ("c1", "c2", "t0")}
     said = Context().claim(f"n >= {section_6.SAMPLE_SIZE}, alpha >= 2*t0").links
     asked = [substitute(substitute(x, constants), needs.model.formulas) for x in said]
-    return least_integer(
-        lambda size: needs.numbers.holds((*needs.valid_n, *asked), {"n": size}), needs.least_n
-    )
+
+    def holds_on(low: int, high: int) -> bool:
+        return low >= 1 and needs.numbers.holds_between((*needs.valid_n, *asked), "n", low, high)
+
+    return walk_back(holds_on, needs.least_n) if holds_on(needs.least_n, needs.least_n) else None
 
 
 def _printed_beta(needs: Requirements) -> Value | None:
