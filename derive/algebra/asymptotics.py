@@ -1,6 +1,9 @@
 """Limits and eventual signs, by expansions with a bounded remainder. SymPy's `limit` is not used.
 
 An answer also shows that the formula is defined for all large values of the variable.
+
+Parameters stay symbols here, so an error is only an order, with no constant and no start. Digits
+need both, and `derive.numerics.asymptotics` finds them, on balls and without SymPy.
 """
 
 from collections.abc import Callable

@@ -5,18 +5,17 @@ from functools import lru_cache
 
 from flint import ctx
 
-from derive.checking.folding import ZERO
 from derive.checking.goal import Budget, Goal, OutOfTime
 from derive.checking.prover import Search, prove
 from derive.language.claim import Domain
-from derive.language.formula import Formula, Limit, Moment, Probability, Relation, equal
-from derive.language.traversal import BINDERS, free_symbols, map_children, walk
+from derive.language.formula import Formula, Limit, Probability, Relation, equal
+from derive.language.moments import outside_moments
+from derive.language.traversal import free_symbols, has_operator, map_children
 from derive.numerics.balls import enclose
 from derive.numerics.compare import holds
 
 _IDENTITY_SECONDS = 0.5
 _CLOSED_FORM_SECONDS = 1.0
-_OPERATORS = (*BINDERS, Moment, Probability)
 
 
 def is_true(relation: Relation, domain: Domain) -> bool:
@@ -37,21 +36,11 @@ def is_true(relation: Relation, domain: Domain) -> bool:
     return prove(identity, Domain(laws=domain.laws), _IDENTITY_SECONDS, depth=2) is not None
 
 
-def has_operator(*nodes: Formula | Relation) -> bool:
-    return any(isinstance(node, _OPERATORS) for node in walk(*nodes))
-
-
 def almost_surely(relation: Relation, domain: Domain) -> Relation:
     """A relation on a variable with a named law says that an event has probability 1."""
-
-    def outside_moments(node: Formula) -> Formula:
-        return (
-            ZERO if isinstance(node, Moment | Probability) else map_children(node, outside_moments)
-        )
-
     if not domain.laws or relation.is_order:
         return relation
-    is_random = free_symbols(map_children(relation, outside_moments)) & domain.law_of.keys()
+    is_random = outside_moments(relation) & domain.law_of.keys()
     return Probability((relation,)) >= 1 if is_random else relation
 
 

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import add
 
 from derive.checking.folding import ONE, ZERO
-from derive.language.claim import Claim
+from derive.language.claim import Claim, Domain
 from derive.language.formula import (
     Condition,
     Formula,
@@ -54,5 +54,9 @@ def on_atoms(claim: Claim, weights: Sequence[Term], atoms: Mapping[str, Sequence
 
     is_a_law = (*(mass > 0 for mass in masses), equal(reduce(add, masses), 1))
     relations = (*is_a_law, *almost_surely(claim.domain.relations))
-    domain = replace(claim.domain, relations=relations, random=frozenset())
+    constants = claim.domain.integers - claim.domain.random
+    domain = replace(claim.domain, relations=relations, integers=constants, random=frozenset())
+    whole = Domain(integers=claim.domain.integers & claim.domain.random)
+    for outcome in outcomes:
+        domain = domain.assuming(*whole.substitute(outcome).statements)
     return Claim(almost_surely(claim.links), domain, claim.rests_on)

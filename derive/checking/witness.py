@@ -12,7 +12,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from derive.algebra.ranges import Ranges
-from derive.checking.closed import almost_surely, has_operator, is_true, without_operators
+from derive.checking.closed import almost_surely, is_true, without_operators
 from derive.checking.finite_laws import on_atoms
 from derive.checking.result import Result, Verdict, Witness
 from derive.errors import InputError, NoAnswer
@@ -29,7 +29,14 @@ from derive.language.formula import (
     equal,
     formula,
 )
-from derive.language.traversal import BINDERS, children, free_symbols, substitute, walk
+from derive.language.traversal import (
+    BINDERS,
+    children,
+    free_symbols,
+    has_operator,
+    substitute,
+    walk,
+)
 from derive.numerics.evaluate import evaluate
 from derive.numerics.exact import SIGNS
 from derive.syntax.plain import plain

@@ -49,12 +49,13 @@ class Domain:
                     domain = replace(domain, relations=(*domain.relations, statement))
                 case Membership(name, "Integers"):
                     domain = replace(domain, integers=domain.integers | {name})
-                case Membership(name, "RandomVariables"):
+                case Membership(name, "RandomVariables") if name not in domain.law_of:
                     domain = replace(domain, random=domain.random | {name})
                 case Distributed(name) if statement not in domain.laws:
                     if name in domain.law_of:
                         raise InputError(f"{name} is given two laws")
                     domain = replace(domain, laws=(*domain.laws, statement))
+                    domain = replace(domain, random=domain.random - {name})
         return domain
 
     @property

@@ -9,7 +9,7 @@ from derive.language.formula import (
     Relation,
     formula,
 )
-from derive.language.traversal import walk
+from derive.language.traversal import free_symbols, map_children, walk
 
 
 def expectation(body: Formula) -> Formula:
@@ -34,3 +34,12 @@ def by_expectations(node: Formula) -> Formula:
 
 def has_moment(*nodes: Formula | Relation) -> bool:
     return any(isinstance(part, Moment | Probability) for part in walk(*nodes))
+
+
+def outside_moments(relation: Relation) -> frozenset[str]:
+    """The free symbols that stand under no `E`, `Var`, `Cov` or `P`."""
+
+    def hollow(node: Formula) -> Formula:
+        return formula(0) if isinstance(node, Moment | Probability) else map_children(node, hollow)
+
+    return free_symbols(map_children(relation, hollow))

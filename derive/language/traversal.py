@@ -78,6 +78,11 @@ def walk(*nodes: Formula | Relation) -> Iterator[Formula]:
         waiting.extend(reversed(children(node)))
 
 
+def has_operator(*nodes: Formula | Relation) -> bool:
+    """Whether there is an integral, a sum, an extremum, a limit, a derivative or a moment."""
+    return any(isinstance(part, (*BINDERS, Moment, Probability)) for part in walk(*nodes))
+
+
 def free_symbols(*nodes: Formula | Relation) -> frozenset[str]:
     """The names that no operator binds. A random variable counts as free."""
     names: set[str] = set()

@@ -1,4 +1,8 @@
-"""The expansion of a formula as its variable runs to infinity or to a point."""
+"""The expansion of a formula as its variable runs to infinity or to a point.
+
+Every parameter has a value here, and the error is a number that holds from a stated start, as a
+tail's digits need. `derive.algebra.asymptotics` keeps parameters as symbols and gives only orders.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,8 +11,7 @@ from functools import lru_cache, reduce
 
 from flint import acb, arb, ctx, fmpq
 
-from derive.language import laws
-from derive.language.defined import rational
+from derive.language import defined, laws
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import (
     PI,
@@ -63,17 +66,13 @@ def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
 
     def computed(node: Formula) -> Expansion:
         if not depends(node, name):
-            is_exact = value.regime.exact or rational(node) is not None
+            is_exact = value.regime.exact or defined.rational(node) is not None
             return value.regime.term(box.constant(node) if is_exact else acb(box.ball(node)))
         if isinstance(node, Symbol):
             return value
         match node:
             case Call("**", (a, b)):
-                if not depends(b, name):
-                    return elementary.power(of(a), box.constant(b))
-                if of(a).lead is None and of(b).sign() > 0:
-                    return of(a)
-                return of(exp(b * log(a)))
+                return power(a, b)
             # The divisor may grow too fast for the scale, while its reciprocal has a bound.
             case Call("/", (a, Call("exp", (b,)))):
                 return of(a) * of(exp(-b))
@@ -84,8 +83,12 @@ def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
                     return _blurred_student(elementary.absolute(of(a)), sigma, df, box)
             case Call(function, args) if function in _FUNCTIONS:
                 return _FUNCTIONS[function](*map(of, args))
+            case Call("binomial", (n, k)) if of(k - n).trend > 0 and of(k - n).sign() > 0:
+                top, reflected, bottom = (call("loggamma", z) for z in (n + 1, k - n, k + 1))
+                return of(exp(top + reflected - bottom) * call("sin", PI * (k - n)) / PI)
             case Call() if (simpler := spelled_out(node)) is not None:
-                return of(simpler)
+                with suppress(Undefined):  # its domain may be the smaller one
+                    return of(simpler)
             case Call(function, (a,)):
                 return _function(function, of(a))
             case Ranged("Integral" | "Sum") if not depends(replace(node, low=PI, high=PI), name):
@@ -102,6 +105,20 @@ def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
         if not values.is_finite:
             raise OutOfReach("a function could not be expanded")
         return value.regime.within(values)
+
+    def power(a: Formula, b: Formula) -> Expansion:
+        if not depends(b, name):
+            return elementary.power(of(a), box.constant(b))
+        level = of(b).terms.get(CONSTANT, fmpq(0))
+        if of(b).without([CONSTANT]).lead is None and not isinstance(level, acb):
+            return elementary.power(of(a), level)  # such as floor(x) beside a point
+        if of(a).lead is None and of(b).sign() > 0:
+            return of(a)
+        if of(a).sign() >= 0:
+            return of(exp(b * log(a)))
+        if not defined.is_integer(b, frozenset()):
+            raise Undefined("a negative base needs an integer exponent")
+        return of(exp(b * log(-a)) * call("cos", PI * b))
 
     def running(node: Ranged) -> Expansion:
         """An integral or a sum of which one limit moves, and nothing else."""
@@ -173,7 +190,12 @@ def _function(name: str, f: Expansion) -> Expansion:
     c, u = f.terms.get(CONSTANT, fmpq(0)), f.without([CONSTANT])
     if name in _AT_SINGULARITIES and c in _AT_SINGULARITIES[name][0]:
         return _formula(_AT_SINGULARITIES[name][1], f)
-    known, slope = [elementary.constant_value(name, c)], FUNCTIONS[name].derivative
+    try:
+        known, slope = [elementary.constant_value(name, c)], FUNCTIONS[name].derivative
+    except Undefined:
+        with suppress(Unknown):
+            apply(name, [f.values()])  # it may be undefined nearby too
+        raise OutOfReach(f"{name} could not be expanded at a singular point") from None
     if slope and name in ("asin", "acos", "atan", "erf", "erfc") and not isinstance(c, acb):
         regime = Regime(2**64, f.regime.length, f.regime.exact)
         near = _formula(slope(_Z), regime.term(c) + regime.term(1, power_of_x(-1)))

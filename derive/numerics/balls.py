@@ -80,10 +80,11 @@ class Box:
 
     scope: Scope
     laws: Mapping[str, Law] = field(default_factory=dict)
-    lenient: bool = False
+    lenient: bool = False  # points at which the formula is undefined are passed over
+    absolute: bool = False  # integrals and sums must converge absolutely, as expectations do
 
     def where(self, name: str, value: Interval | Exact) -> Box:
-        return Box({**self.scope, name: value}, self.laws, self.lenient)
+        return Box({**self.scope, name: value}, self.laws, self.lenient, self.absolute)
 
     def bounds(self, node: Formula) -> Interval:
         match node:
@@ -109,7 +110,10 @@ class Box:
         return operate(node, replace(self, lenient=False))
 
     def ball(self, node: Formula) -> arb:
-        return self.bounds(node).ball
+        try:
+            return self.bounds(node).ball
+        except Divergent as error:  # `node` is a part, which does not say where the whole goes
+            raise Divergent(str(error)) from None
 
     def constant(self, node: Formula) -> Exact:
         """The closed form, with an atom for each part that has none."""

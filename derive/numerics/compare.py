@@ -6,6 +6,7 @@ from flint import ctx
 
 from derive.language.formula import Relation
 from derive.language.laws import Law
+from derive.language.moments import outside_moments
 from derive.numerics.balls import Box
 from derive.numerics.exact import NOWHERE, Point, scope_of
 from derive.numerics.failures import NoEnclosure, OutOfReach, OutOfTime, Unknown, time_limit
@@ -20,7 +21,7 @@ def holds(
     seconds: float = 2.0,
 ) -> bool | None:
     """True and False are certain, and both sides are then defined. None is anything else."""
-    if relation.is_order:
+    if relation.is_order or (laws and outside_moments(relation) & laws.keys() - at.keys()):
         return None
     precision = 64
     try:

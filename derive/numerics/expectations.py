@@ -13,6 +13,7 @@ from derive.language.formula import (
     Piecewise,
     Probability,
     Ranged,
+    Relation,
     Symbol,
     equal,
     exp,
@@ -20,6 +21,7 @@ from derive.language.formula import (
     sqrt,
 )
 from derive.language.laws import Law
+from derive.language.moments import indicator
 from derive.language.traversal import (
     BINDERS,
     children,
@@ -55,7 +57,7 @@ def integrated(node: Formula, laws: Laws) -> Formula:
             x, y = args[0], args[-1]
             value = mean(x**2 if x == y else x * y, laws) - mean(x, laws) * mean(y, laws)
         case Probability(event):
-            value = mean(Piecewise(((UNITY, event), (NOUGHT, ()))), laws)
+            value = mean(indicator(tuple(_one_sided(each, laws) for each in event)), laws)
         case _:
             return node
     used = [laws[name] for name in _random(node, laws)]
@@ -67,6 +69,13 @@ def integrated(node: Formula, laws: Laws) -> Formula:
 
 def _random(node: Formula, laws: Laws) -> list[str]:
     return sorted(free_symbols(node) & laws.keys())
+
+
+def _one_sided(relation: Relation, laws: Laws) -> Relation:
+    """X < Y as X - Y < 0, which shows the one combination that matters."""
+    if _random(relation.left, laws) and _random(relation.right, laws):
+        return Relation(relation.left - relation.right, relation.sign, NOUGHT)
+    return relation
 
 
 def mean(f: Formula, laws: Laws) -> Formula:
@@ -85,8 +94,8 @@ def mean(f: Formula, laws: Laws) -> Formula:
         return Piecewise((*alone, (whole, ())))
     if len(terms := list(summands(f))) > 1:
         return reduce(plus, (mean(term, laws) for term in terms))
-    if len(groups := _independent(list(factors(f)), laws)) > 1:
-        return product([mean(product(group), laws) for group in groups])
+    if len(groups := independent_factors(list(factors(f)), laws)) > 1:
+        return product([mean(group, laws) for group in groups])
     if (degree := _expanded(f, names)) is not None:
         name, parts = degree
         return reduce(
@@ -130,15 +139,15 @@ def _standard(family: str) -> Law:
     return Law(family, (NOUGHT, UNITY))
 
 
-def _independent(parts: list[Formula], laws: Laws) -> list[list[Formula]]:
-    """Groups of factors that share no random variable."""
+def independent_factors(parts: list[Formula], laws: Laws) -> list[Formula]:
+    """The factors, multiplied together until no two share a random variable."""
     groups: list[list[Formula]] = []
     for part in parts:
         names = _random(part, laws)
         linked = [group for group in groups if any(depends(each, *names) for each in group)]
         groups = [group for group in groups if group not in linked]
         groups.append([*(each for group in linked for each in group), part])
-    return groups
+    return list(map(product, groups))
 
 
 def _weights(node: Formula, names: list[str]) -> tuple[Formula, ...] | None:

@@ -4,50 +4,56 @@ from dataclasses import replace
 
 from flint import acb, ctx, fmpq
 
-from derive.language.formula import PI, Call, Formula, Limit, call
-from derive.language.traversal import free_symbols, map_children
+from derive.language.formula import Call, Limit
+from derive.language.traversal import free_symbols, has_operator, walk
 from derive.numerics.balls import Box, infinite_sign
 from derive.numerics.closed import Exact, atom, sign
 from derive.numerics.ends import End
 from derive.numerics.expansions import Regime, as_interval
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
 from derive.numerics.monomials import UNIT
-from derive.numerics.shapes import depends, has_operator
+from derive.numerics.residues import by_residue
+from derive.numerics.shapes import coefficients
 
 
 def limit(node: Limit, box: Box) -> Exact:
     """With no side given, the limit from each side on which the body is defined."""
-    node = replace(node, body=_with_real_powers(node.body, node.variable, box))
     if direction := infinite_sign(node.at):
-        return _one_sided(node, End(None, fmpq(direction)), box)
-    found: list[Exact | Divergent] = []
-    steps = {"+": [1], "-": [-1], "": [1, -1]}[node.side]
-    for step in steps:
+        bodies = (
+            by_residue(node.body, node.variable, box) if _alternates(node, box) else [node.body]
+        )
+        ways = [(replace(node, body=body), End(None, fmpq(direction))) for body in bodies]
+    else:
+        steps = {"+": [1], "-": [-1], "": [1, -1]}[node.side]
+        ways = [(node, End(box.constant(node.at), fmpq(step))) for step in steps]
+    found: list[Exact] = []
+    endless: list[Divergent] = []
+    for i, (along, end) in enumerate(ways, 1):
         try:
-            found.append(_one_sided(node, End(box.constant(node.at), fmpq(step)), box))
+            found.append(_one_sided(along, end, box))
         except Divergent as error:
-            found.append(error)
+            endless.append(error)
         except Undefined:
-            if step == steps[-1] and not found:
+            if i == len(ways) and not (found or endless):
                 raise
-    right, left = found[0], found[-1]
-    if isinstance(right, Divergent) or isinstance(left, Divergent):
-        if isinstance(right, Divergent) and getattr(left, "sign", None) == right.sign:
-            raise right
-    elif not sign(right - left):
-        return right
-    raise Divergent("the limit does not exist: the two sides differ")
+    if not found and len({error.sign for error in endless}) == 1:
+        raise endless[0]
+    if endless or any(sign(value - found[0]) for value in found[1:]):
+        cause = "the sequence oscillates" if direction else "the two sides differ"
+        raise Divergent(f"the limit does not exist: {cause}")
+    return found[0]
 
 
-def _with_real_powers(node: Formula, name: str, box: Box) -> Formula:
-    """(-2)**n is 2**n·cos(πn) wherever it is defined."""
-    match node:
-        case Call("**", (base, n)) if depends(n, name) and not free_symbols(base):
-            if box.truth(base < 0):
-                return (-base) ** n * call("cos", PI * n)
-        case Call():
-            return map_children(node, lambda child: _with_real_powers(child, name, box))
-    return node
+def _alternates(node: Limit, box: Box) -> bool:
+    """A power such as (-1)**n shows that the variable runs through the integers."""
+    return any(
+        isinstance(part, Call)
+        and part.name == "**"
+        and free_symbols(part.args[0]) <= box.scope.keys() - {node.variable}
+        and len(coefficients(part.args[1], node.variable, 4) or ()) > 1
+        and box.truth(part.args[0] < 0)
+        for part in walk(node.body)
+    )
 
 
 def _one_sided(node: Limit, end: End, box: Box) -> Exact:

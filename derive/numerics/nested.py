@@ -26,7 +26,7 @@ from derive.language.formula import (
 )
 from derive.language.traversal import children, free_symbols, map_children
 from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.failures import Divergent, OutOfReach, Unknown
+from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
 from derive.numerics.intervals import INF, ZERO, Interval, above, power_of_two
 from derive.numerics.shapes import UNITY, depends, factors, plus, product, summands, times
 
@@ -121,7 +121,7 @@ def _cut_off(alone: Ranged, span: Interval, box: Box, bits: int) -> tuple[int, a
 
     try:
         mass = between(end(span.low, "ceil"), end(span.high, "floor"))
-    except Divergent:
+    except (Divergent, Undefined):  # the box is larger than the region
         raise OutOfReach("an iterated integral or sum could not be shown to converge") from None
     cut = 2 + int(
         max([ZERO, *(abs(x) for x in (span.low, span.high) if x.is_finite())]).ceil().unique_fmpz()

@@ -30,10 +30,10 @@ from derive.numerics.extrema import extremum
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown, check_time
 from derive.numerics.integrals import integral
 from derive.numerics.intervals import Interval
-from derive.numerics.kinks import Piece, pieces
+from derive.numerics.kinks import Piece, pieces, unkinked
 from derive.numerics.limit import limit
 from derive.numerics.nested import is_coupled, separated, truncated
-from derive.numerics.shapes import depends, plus, summands
+from derive.numerics.shapes import depends, factors, plus, product, summands, times
 from derive.numerics.slopes import derivative_at, differentiated, slope
 from derive.numerics.sums import summed
 
@@ -46,15 +46,17 @@ def operate(node: Formula, box: Box) -> Interval:
         if box.laws:
             return _operate(node, box)
         given = tuple((name, look_up(name, box.scope)) for name in sorted(free_symbols(node)))
-        return _remembered(node, given, ctx.prec)
+        return _remembered(node, given, box.absolute, ctx.prec)
     except Unknown as error:
         raise (OutOfReach(str(error)) if ctx.prec > _PATIENCE_BITS else error) from None
 
 
 @lru_cache(maxsize=64)
-def _remembered(node: Formula, given: tuple[tuple[str, Any], ...], _bits: int) -> Interval:
+def _remembered(
+    node: Formula, given: tuple[tuple[str, Any], ...], absolute: bool, _bits: int
+) -> Interval:
     """One integral is met at every node of an outer one, and again in each derivative."""
-    return _operate(node, Box(dict(given)))
+    return _operate(node, Box(dict(given), absolute=absolute))
 
 
 def _operate(node: Formula, box: Box) -> Interval:
@@ -68,7 +70,7 @@ def _operate(node: Formula, box: Box) -> Interval:
     if Derivative in inside:
         node = differentiated(node, box)
     if isinstance(node, Limit):
-        match node := replace(node, body=separated(node.body)):
+        match node := replace(node, body=separated(unkinked(node.body, node.variable, box))):
             case Limit(Ranged("Integral" | "Sum", high=Symbol(n)) as partial, name, Constant("oo")):
                 if n == name and not depends(whole := replace(partial, high=INFINITY), name):
                     return box.bounds(whole)
@@ -81,6 +83,8 @@ def _operate(node: Formula, box: Box) -> Interval:
             return box.bounds(simpler)
         except Divergent:  # by itself; a factor outside may be negative or zero
             raise Divergent("an integral or a sum diverges") from None
+        except Undefined:
+            pass  # a factor may have left an empty range, in which it did no harm
     if Ranged in inside and is_coupled(node):
         bounded, lost = truncated(node, box)
         return box.bounds(bounded) + Interval(-lost, lost)
@@ -95,7 +99,7 @@ def exactly(node: Limit | Derivative, scope: Scope) -> Exact:
 
 
 def _expectation(node: Moment | Probability, box: Box) -> Interval:
-    names, plain = normal_first(node, box.laws), Box(box.scope)
+    names, plain = normal_first(node, box.laws), Box(box.scope, absolute=True)
     for name in names:
         if plain.all_true(box.laws[name].valid) is False:
             raise Undefined(f"the parameters of the law of {name} are out of range")
@@ -103,9 +107,30 @@ def _expectation(node: Moment | Probability, box: Box) -> Interval:
         return plain.bounds(integrated(node, box.laws))
     except Divergent as error:
         is_mean = isinstance(node, Moment) and node.operator == "E"
-        if len(names) == 1 or not (isinstance(node, Moment) and is_mean):
+        if len(names) < 2 or not isinstance(node, Moment):
             raise Divergent("the expectation is not finite", error.sign * is_mean) from None
-        return _cancelling(node.args[0], names, box)
+    # With several variables the mean was taken term by term, and infinite terms may cancel.
+    x, y = node.args[0], node.args[-1]
+    if _has_no_mean(x if is_mean else x**2 if x == y else x * y, box):
+        raise Divergent("the expectation is not finite")
+    if not is_mean:
+        raise OutOfReach("parts of the expectation are not finite")
+    return _cancelling(x, names, box)
+
+
+def _terms(f: Formula, box: Box) -> list[Formula]:
+    """Its summands, with a constant factor multiplied in."""
+    random = [part for part in factors(f) if depends(part, *box.laws)]
+    if len(random) != 1 or len(terms := list(summands(random[0]))) == 1:
+        return list(summands(f))
+    weight = product([part for part in factors(f) if part not in random])
+    return [times(weight, term) for term in terms]
+
+
+def _has_no_mean(f: Formula, box: Box) -> bool:
+    """Whether one term alone diverges, and does so in absolute value, where nothing cancels."""
+    endless = [term for term in _terms(f, box) if _diverges(term, box)]
+    return len(endless) == 1 and _diverges(product(list(map(abs, factors(endless[0])))), box)
 
 
 def _cancelling(f: Formula, names: list[str], box: Box) -> Interval:
@@ -113,9 +138,7 @@ def _cancelling(f: Formula, names: list[str], box: Box) -> Interval:
 
     Terms that are Lipschitz far out may be integrated together against their densities.
     """
-    u, plain, terms = names[1], Box(box.scope), list(summands(f))
-    if len(terms) == 1 or sum(_diverges(term, box) for term in terms) == 1:
-        raise Divergent("the expectation is not finite")
+    u, plain, terms = names[1], Box(box.scope, absolute=True), _terms(f, box)
     found = [part for term in terms if (part := blurred(term, names, box.laws))]
     is_sound = len(found) == len(terms) and all(
         plain.all_true(tuple(unequal(weight, 0) for weight in part.weights))

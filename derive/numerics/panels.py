@@ -15,7 +15,7 @@ from typing import Any
 from flint import acb, arb, arb_series, ctx
 
 from derive.language.formula import Formula
-from derive.language.traversal import free_symbols
+from derive.language.traversal import free_symbols, has_operator
 from derive.numerics.analytic import Analytic
 from derive.numerics.balls import Box
 from derive.numerics.compiled import Balls, Compiled, Real
@@ -23,7 +23,6 @@ from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown, 
 from derive.numerics.intervals import ZERO, Interval, magnitude, power_of_two
 from derive.numerics.kinks import is_smooth, smooth_on
 from derive.numerics.roots import midway
-from derive.numerics.shapes import has_operator
 from derive.numerics.taylor import series
 
 

@@ -8,10 +8,7 @@ from derive.language.defined import rational
 from derive.language.formula import (
     PI,
     Call,
-    Constant,
     Formula,
-    Number,
-    Piecewise,
     Ranged,
     Symbol,
     call,
@@ -20,7 +17,7 @@ from derive.language.formula import (
     log,
     sqrt,
 )
-from derive.language.traversal import free_symbols, fresh_name, walk
+from derive.language.traversal import free_symbols, fresh_name
 
 NOUGHT, UNITY = formula(0), formula(1)
 
@@ -48,11 +45,6 @@ def _symbols(node: Formula) -> frozenset[str]:
         inner = map(_symbols, node.args) if isinstance(node, Call) else [free_symbols(node)]
         known = _known_symbols[id(node)] = node, frozenset().union(*inner)
     return known[1]
-
-
-def has_operator(node: Formula) -> bool:
-    plain = Number | Symbol | Constant | Call | Piecewise
-    return not all(isinstance(part, plain) for part in walk(node))
 
 
 def summands(node: Formula) -> Iterator[Formula]:

@@ -6,14 +6,21 @@ from flint import arb, ctx
 
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Derivative, Formula, Limit, Ranged, Symbol
-from derive.language.traversal import BINDERS, free_symbols, fresh_name, map_children, substitute
+from derive.language.traversal import (
+    BINDERS,
+    free_symbols,
+    fresh_name,
+    has_operator,
+    map_children,
+    substitute,
+)
 from derive.numerics.balls import Box, infinite_sign
 from derive.numerics.closed import Exact, atom
 from derive.numerics.failures import Divergent, NoEnclosure, Undefined
 from derive.numerics.intervals import LINE, Interval, power_of_two
 from derive.numerics.kinks import smooth_on, unkinked
 from derive.numerics.limit import limit
-from derive.numerics.shapes import NOUGHT, depends, has_operator, plus, spelled_out
+from derive.numerics.shapes import NOUGHT, depends, plus, spelled_out
 from derive.numerics.taylor import series
 
 

@@ -1,28 +1,24 @@
 """Sums, long or infinite. Periodic coefficients are made constant by splitting into classes."""
 
-from fractions import Fraction
 from functools import partial
-from math import floor, lcm
 
 from flint import acb, arb, ctx, fmpq
 
-from derive.language.formula import PI, Call, Formula, Ranged, Symbol, call, formula
-from derive.language.traversal import BINDERS, map_children, substitute
+from derive.language.formula import Formula, Ranged, Symbol, formula
+from derive.language.traversal import substitute
 from derive.numerics import closed
 from derive.numerics.asymptotics import expand
 from derive.numerics.balls import Box, infinite_sign
 from derive.numerics.ends import out_to_infinity
 from derive.numerics.expansions import Expansion, Regime
-from derive.numerics.failures import Divergent, NoEnclosure, OutOfReach, Undefined, Unknown
+from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
 from derive.numerics.identities import is_integer
 from derive.numerics.integrals import total
 from derive.numerics.intervals import ZERO
 from derive.numerics.monomials import LINEAR, Monomial, power_of_x
 from derive.numerics.panels import Summation
-from derive.numerics.shapes import coefficients, depends
+from derive.numerics.residues import by_residue
 from derive.numerics.tails import tail
-
-_LONGEST_PERIOD = 120
 
 
 def summed(node: Ranged, box: Box) -> arb:
@@ -38,9 +34,9 @@ def summed(node: Ranged, box: Box) -> arb:
     panels = Summation(body, name, box)
     if not infinite_sign(node.high):
         last = _integer(node.high, box)
-        classes = _classes(body, name, box) if last - first > 1000 else [body]
+        classes = by_residue(body, name, box) if last - first > 1000 else [body]
         return _run(classes, first, last, panels)
-    classes, start = _classes(body, name, box), max(16, first)
+    classes, start = by_residue(body, name, box), max(16, first)
 
     def far(regime: Regime) -> tuple[Expansion, arb]:
         try:
@@ -49,7 +45,7 @@ def summed(node: Ranged, box: Box) -> arb:
             raise OutOfReach("the far terms of a sum could not be expanded") from None
         f = _interleaved(terms, regime)
         try:
-            return f, tail(f, discrete=True)
+            return f, tail(f, discrete=True, absolute=box.absolute)
         except Unknown:
             if any(term.trend >= 0 and term.relative().sign for term in terms):
                 raise Divergent("the sum diverges: its terms do not tend to 0") from None
@@ -91,56 +87,3 @@ def _interleaved(classes: list[Expansion], regime: Regime) -> Expansion:
             indicator += regime.term(acb(fmpq(-2 * j * r, period)).exp_pi_i() / period, wave)
         found += body * indicator
     return found
-
-
-class _LongerPeriod(Exception):
-    pass
-
-
-def _classes(body: Formula, name: str, box: Box) -> list[Formula]:
-    """For each class of k modulo some period, a simpler formula that equals `body` on it."""
-    period = 1
-    while True:
-        try:
-            return [_on_class(body, name, box, r, period) for r in range(period)]
-        except _LongerPeriod as longer:
-            period = longer.args[0]
-
-
-def _on_class(node: Formula, name: str, box: Box, r: int, period: int) -> Formula:
-    def fraction(argument: Formula, constant_too: bool = True) -> Fraction | None:
-        """The value modulo 1 of a polynomial with rational coefficients, on this class."""
-        try:
-            values = list(map(box.constant, coefficients(argument, name, 4) or ()))
-        except NoEnclosure:
-            return None
-        values[:1] = values[:1] if constant_too else [fmpq(0)] * bool(values)
-        if not values or not all(isinstance(c, fmpq) for c in values):
-            return None
-        exactly = [Fraction(int(c.p), int(c.q)) for c in values]  # type: ignore[union-attr]
-        if (needed := lcm(period, *(c.denominator for c in exactly[1:]))) > _LONGEST_PERIOD:
-            return None
-        if needed != period:
-            raise _LongerPeriod(needed)
-        value = sum((c * r**j for j, c in enumerate(exactly)), Fraction(0))
-        return value - floor(value)
-
-    def simplified(node: Formula) -> Formula:
-        if isinstance(node, BINDERS) or not depends(node, name):
-            return node
-        match node:
-            case Call("**", (base, n)) if not depends(base, name) and box.truth(base < 0):
-                if (half := fraction((n := simplified(n)) / 2)) in (0, Fraction(1, 2)):
-                    size = formula(1) if box.constant(base) == -1 else (-base) ** n
-                    return -size if half else size
-        match node := map_children(node, simplified):
-            case Call("floor", (u,)) if (part := fraction(u)) is not None:
-                return u - part
-            case Call("ceil", (u,)) if (part := fraction(-u)) is not None:
-                return u + part
-            case Call("sin" | "cos" | "tan" as wave, (u,)):
-                if (part := fraction(u / (2 * PI), constant_too=False)) is not None:
-                    return call(wave, substitute(u, {name: 0}) + 2 * PI * part)
-        return node
-
-    return simplified(node)

@@ -23,12 +23,14 @@ from derive.numerics.monomials import (
 _BORDER = times(power_of_x(-1), (of_basis((0, 1)) or UNIT).raised(-1))  # 1/(x log x)
 
 
-def tail(f: Expansion, discrete: bool) -> arb:
+def tail(f: Expansion, discrete: bool, absolute: bool) -> arb:
     """If `discrete`, the sum over the integers from the start on. Raises `Divergent`."""
     start, total = f.regime.start, acb(0)
     endless = [m for m in f.terms if not _converges(m)]
     if endless or (f.error and not _converges(f.error[0])):
         _report_divergence(f, endless, discrete)
+    if absolute and not all(_converges(m.size) for m in f.terms):
+        raise OutOfReach("an expectation must converge absolutely, and this one may not")
     bounded = list(f.errors)
     for m, c in f.terms.items():
         check_time()

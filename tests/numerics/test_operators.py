@@ -4,6 +4,7 @@ import pytest
 from mpmath import mp, mpf
 
 from derive.errors import InputError, NoAnswer
+from derive.numerics.compare import holds
 from derive.numerics.evaluate import evaluate
 from derive.syntax.context import Context
 
@@ -79,7 +80,13 @@ CLOSED_FORMS = {
     "Sum(binomial(2*k, k)/4**k/(k + 1), (k, 0, oo))": lambda: 2,
     "Sum((-100)**k/factorial(2*k), (k, 0, oo))": lambda: mp.cos(10),
     "Sum(Sum(1/j, (j, 1, k))/k**3, (k, 1, oo))": lambda: mp.pi**4 / 72,
+    "Sum(binomial(1/2, k)/2**k, (k, 0, oo))": lambda: mp.sqrt(1.5),
+    "Sum(Sum(pi/k, (j, 1, k)), (k, 0, 3))": lambda: 3 * mp.pi,
     # Limits.
+    "Limit((-1)**n*cos(pi*n), n, oo)": lambda: 1,
+    "Limit(1 + x*(-1)**floor(1/x), x, 0)": lambda: 1,
+    "Limit(cap_mass(3, t), t, oo)": lambda: 1,
+    f"Limit(log(P[W > t])/t**2, t, oo); {NORMAL}": lambda: -0.5,
     "Limit((1 + 2/x)**(x**2)/exp(2*x), x, oo)": lambda: mp.exp(-2),
     "Limit((tan(sin(x)) - sin(tan(x)))/x**7, x, 0)": lambda: mpf(1) / 30,
     "Limit(factorial(n)/(sqrt(n)*(n/e)**n), n, oo)": lambda: mp.sqrt(2 * mp.pi),
@@ -109,7 +116,7 @@ CLOSED_FORMS = {
     "Var[X + 2*Y]; X ~ Poisson(3); Y ~ ChiSquare(1)": lambda: 11,
     "Cov[X, X*B]; X ~ Laplace(0, 1); B ~ Bernoulli(1/4)": lambda: 0.5,
     f"P[W + X + Y > 2]; {NORMAL}; X ~ Normal(1, 2); Y ~ Normal(0, 2)": lambda: mp.ncdf(-1 / mpf(3)),
-    "P[X + Y > 2]; X ~ Cauchy(0, 1); Y ~ Cauchy(0, 1)": lambda: 0.25,
+    "P[X > Y + 2]; X ~ Cauchy(0, 1); Y ~ Cauchy(0, 1)": lambda: 0.25,
     "P[X + Y <= 3]; X ~ Poisson(1); Y ~ Poisson(2)": lambda: 13 * mp.exp(-3),
     "P[X < Y]; X ~ Exponential(1); Y ~ Exponential(2)": lambda: mpf(1) / 3,
     f"E[cos(W + Y)]; {NORMAL}; Y ~ Uniform(-1, 1)": lambda: mp.exp(-0.5) * mp.sin(1),
@@ -117,6 +124,7 @@ CLOSED_FORMS = {
     f"E[max(0, W + Y)]; {NORMAL}; Y ~ Laplace(0, 1)": hinge_of_normal_plus_laplace,
     f"E[exp(-(W + Y)**2/2)]; {NORMAL}; Y ~ StudentT(2.5)": welsch_of_normal_plus_student,
     f"E[abs(W + Y) - abs(Y)]; {NORMAL}; Y ~ Cauchy(0, 1)": gain_in_absolute_loss,
+    f"E[2*(abs(W + Y) - abs(Y))]; {NORMAL}; Y ~ Cauchy(0, 1)": lambda: 2 * gain_in_absolute_loss(),
 }
 
 
@@ -168,11 +176,15 @@ def test_a_coupled_integral_over_a_quadrant():
         ("Sum(cos(2*pi*k)/k, (k, 1, oo))", "diverges to oo"),
         ("Sum((-1)**k, (k, 1, oo))", "do not tend to 0"),
         ("Limit(abs(x)/x, x, 0)", "two sides differ"),
+        ("Limit(x**ceil(x), x, 0)", "two sides differ"),
+        ("Limit((-1)**n, n, oo)", "oscillates"),
         ("Limit(sin(x), x, oo)", "oscillates"),
         ("Limit(-1/x**2, x, 0)", "is -oo"),
         ("Sup(tan(x), (x, 0, 2))", "is oo"),
         ("Inf(log(x), (x, 0, 1))", "is -oo"),
         ("E[X]; X ~ Cauchy(0, 1)", "not finite"),
+        ("E[X*sin(X)]; X ~ Cauchy(0, 1)", "must converge absolutely"),
+        (f"E[W*Y]; {NORMAL}; Y ~ Cauchy(0, 1)", "the expectation is not finite"),
         (f"E[(W + Y)**2 - Y**2]; {NORMAL}; Y ~ Cauchy(0, 1)", "not finite"),
     ],
 )
@@ -188,6 +200,7 @@ def test_what_is_not_finite_says_so(text, cause):
         "Sum(1/(k - 5), (k, 1, 10))",
         "Sum(k, (k, 1, 5/2))",
         "Integral(kl(2, q), (q, 3, 4))",
+        "Limit((-2)**x, x, 1/2)",
         "Derivative(abs(x), (x, 0))",
         "Derivative(log(x), (x, -1))",
         f"E[log(W)]; {NORMAL}",
@@ -196,6 +209,19 @@ def test_what_is_not_finite_says_so(text, cause):
 )
 def test_what_is_undefined_is_bad_input(text):
     with pytest.raises(InputError, match="undefined"):
+        value(text)
+
+
+def test_a_divergent_part_does_not_give_its_sign_to_the_whole():
+    claim = Context().claim("Integral((x - 5)*Sum(1/k, (k, 1, oo)), (x, 0, 1)) == oo")
+    assert not holds(claim.links[0])
+
+
+@pytest.mark.parametrize(
+    "text", ["Limit(binomial(2, x)/abs(3 - x), x, 3)", "Limit((x + 30)*gamma(x), x, -30)"]
+)
+def test_a_function_that_has_no_expansion_is_not_taken_for_undefined(text):
+    with pytest.raises(NoAnswer):
         value(text)
 
 

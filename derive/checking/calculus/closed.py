@@ -8,7 +8,7 @@ from derive.algebra.moments import Moments
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.integrals import in_order, integral
 from derive.checking.calculus.limits import limit, slope
-from derive.checking.calculus.scope import Scope, between, has_operator, is_infinite, strict
+from derive.checking.calculus.scope import Scope, between, is_infinite, strict
 from derive.checking.calculus.sums import total
 from derive.checking.folding import fold
 from derive.checking.result import Step
@@ -33,10 +33,12 @@ from derive.language.traversal import (
     Node,
     children,
     free_symbols,
+    has_operator,
     map_children,
     substitute,
     walk,
 )
+from derive.numerics.expectations import independent_factors
 
 _REASONS = {
     "Integral": "Integrate",
@@ -115,13 +117,14 @@ def _near(node: Limit | Derivative, scope: Scope) -> list[Statement]:
     candidates = list(side_conditions(inner, on=scope.domain))
     if isinstance(node.at, Symbol):
         candidates += [substitute(each, {node.at.name: x}) for each in scope.domain.relations]
-    # A strict inequality between continuous functions survives a small move.
+    # A strict inequality between continuous functions survives a small move inside their domain.
     there = scope.aside().given(equal(x, node.at))
     near: list[Statement] = [
         each
         for each in map(strict, candidates)
         if x.name in free_symbols(each) and each.sign != "=="
-        if there.continuous(each.left - each.right, x) and there.holds(each)
+        if there.continuous(each.left - each.right, x)
+        if there.holds(each, *map(strict, side_conditions(each)))
     ]
     side = node.side if isinstance(node, Limit) else ""
     return near + {"+": [x > node.at], "-": [x < node.at]}.get(side, [])
@@ -143,15 +146,15 @@ def _by_density(node: Formula, scope: Scope) -> Formula | None:
 
 
 def _by_independence(body: Formula, scope: Scope) -> Formula | None:
-    """Term by term, the expectation of a product is the product of the expectations."""
+    """Term by term, the mean of a product of independent factors is the product of their means."""
     laws, mean = scope.domain.law_of, sympy.S.Zero
     moments = Moments(frozenset(laws), {name: to_sympy(Symbol(name)) for name in laws})
     if not scope.defined(body):
         return None
-    for product, rest in moments.split(moments.function(body)):
-        for x in moments.variables:
-            rest, factor = rest.as_independent(x, as_Add=False)
-            if not (value := _iterated(from_sympy(factor), scope)):
+    for product, term in moments.split(moments.function(body)):
+        factors = [from_sympy(each) for each in sympy.Mul.make_args(term)]
+        for factor in independent_factors(factors, laws):
+            if not (value := _iterated(factor, scope)):
                 return None
             product *= to_sympy(value)
         mean += product
@@ -162,7 +165,8 @@ def _iterated(body: Formula, scope: Scope) -> Formula | None:
     """One integral or sum for each variable. Several may be iterated if the body has one sign."""
     laws = scope.domain.law_of
     names = sorted(free_symbols(body) & laws.keys())
-    if len(names) > 1 and not scope.plainly(body >= 0):
+    supports = (each for name in names for each in between(Symbol(name), *laws[name].support))
+    if len(names) > 1 and not scope.given(*supports).plainly(body >= 0):
         return None
     for name in names:
         law, x = laws[name], scope.fresh(name.lower(), body)

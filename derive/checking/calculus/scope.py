@@ -18,22 +18,16 @@ from derive.language.formula import (
     Call,
     Condition,
     Formula,
-    Moment,
-    Probability,
     Relation,
     Symbol,
     formula,
 )
 from derive.language.functions import ARITHMETIC, FUNCTIONS
-from derive.language.traversal import BINDERS, free_symbols, fresh_name, walk
+from derive.language.traversal import free_symbols, fresh_name, has_operator, walk
 
 
 def is_infinite(end: Formula) -> bool:
     return end in (INFINITY, -INFINITY)
-
-
-def has_operator(*nodes: Formula | Relation) -> bool:
-    return any(isinstance(part, (*BINDERS, Moment, Probability)) for part in walk(*nodes))
 
 
 def between(x: Formula, low: Formula, high: Formula, strictly: bool = False) -> Condition:

@@ -23,6 +23,8 @@ _MOST_WRITTEN_OUT = 20
 
 def total(f: Formula, k: Symbol, low: Formula, high: Formula, scope: Scope) -> Formula | None:
     """The value of a sum that is shown to converge. `k` is a fresh symbol."""
+    if low == INFINITY or high == -INFINITY:
+        return formula(0)
     if is_infinite(low):
         end = formula(0) if is_infinite(high) else high
         left = total(substitute(f, {k.name: -k}), k, -end, INFINITY, scope)

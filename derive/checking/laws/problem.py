@@ -72,7 +72,8 @@ class Problem:
     @property
     def outcomes(self) -> Domain:
         """The same, with the random variables as real numbers: their values at one outcome."""
-        integers = self.goal.domain.integers
+        counts = {name for name, law in self.goal.domain.law_of.items() if law.family.discrete}
+        integers = self.goal.domain.integers | counts
         return replace(self.domain, integers=integers).assuming(*self.almost_surely)
 
     def scope(self, domain: Domain) -> Scope:

@@ -6,13 +6,13 @@ from itertools import islice
 
 from derive.checking.calculus.bounds import in_logarithms
 from derive.checking.calculus.closed import closed_form, in_closed_form
-from derive.checking.calculus.scope import Scope, has_operator, is_infinite
+from derive.checking.calculus.scope import Scope, is_infinite
 from derive.checking.folding import fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.language.claim import Domain
 from derive.language.formula import Limit, equal
 from derive.language.moments import has_moment
-from derive.language.traversal import free_symbols
+from derive.language.traversal import free_symbols, has_operator
 from derive.syntax.plain import plain
 
 

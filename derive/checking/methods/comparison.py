@@ -8,13 +8,13 @@ from operator import add
 
 from derive.checking.calculus.bounds import linear_in, outermost, replaced
 from derive.checking.calculus.integrals import in_order, value_at_end
-from derive.checking.calculus.scope import Scope, between, has_operator, is_infinite
+from derive.checking.calculus.scope import Scope, between, is_infinite
 from derive.checking.calculus.sums import moved_to, offset
 from derive.checking.folding import ZERO, fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Call, Formula, Ranged, Relation, Sign, Symbol, equal
-from derive.language.traversal import free_symbols, substitute
+from derive.language.traversal import free_symbols, has_operator, substitute
 
 
 def comparison(goal: Goal, prover: Prover) -> Iterator[Reduction]:

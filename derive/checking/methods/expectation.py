@@ -13,9 +13,17 @@ from derive.checking.laws import facts, interpolation
 from derive.checking.laws.pointwise import certificates
 from derive.checking.laws.problem import Fact, Problem
 from derive.language.claim import Domain
-from derive.language.formula import Formula, Symbol
+from derive.language.defined import side_conditions
+from derive.language.formula import Formula, Moment, Piecewise, Probability, Symbol
 from derive.language.moments import has_moment
-from derive.language.traversal import BINDERS, free_symbols, map_children, substitute, walk
+from derive.language.traversal import (
+    BINDERS,
+    children,
+    free_symbols,
+    map_children,
+    substitute,
+    walk,
+)
 
 
 def expectation(goal: Goal, prover: Prover) -> Iterator[Reduction]:
@@ -23,8 +31,7 @@ def expectation(goal: Goal, prover: Prover) -> Iterator[Reduction]:
 
 
 def _reductions(goal: Goal, prover: Prover) -> Iterator[Reduction]:
-    nodes = walk(goal.relation, *goal.hypotheses)
-    if any(isinstance(node, BINDERS) and has_moment(node) for node in nodes):
+    if any(map(_is_out_of_reach, walk(goal.relation, *goal.hypotheses))):
         return
     problem = Problem(goal, prover)
     problem.facts += list(facts.linear_facts(problem))
@@ -41,6 +48,17 @@ def _reductions(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     yield from _by_facts(problem)
     yield from _by_interpolation(problem)
     yield from _by_second_moments(problem)
+
+
+def _is_out_of_reach(node: Formula) -> bool:
+    """A moment under a binder is no constant, and one in a case not taken may be undefined."""
+    if isinstance(node, Piecewise):
+        return any(
+            side_conditions(*children(part))
+            for part in walk(node)
+            if isinstance(part, Moment | Probability)
+        )
+    return isinstance(node, BINDERS) and has_moment(node)
 
 
 def _pointwise(problem: Problem) -> Iterator[Reduction]:

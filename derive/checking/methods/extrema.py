@@ -8,19 +8,21 @@ from derive.algebra import proposals
 from derive.checking.calculus.bounds import bounded, directions, outermost, replaced, rewritten
 from derive.checking.calculus.closed import closed_form
 from derive.checking.calculus.kinks import kinks
-from derive.checking.calculus.scope import Scope, between, has_operator, is_infinite
+from derive.checking.calculus.scope import Scope, between, is_infinite
 from derive.checking.folding import fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Call, Formula, Limit, Ranged, Symbol, equal
-from derive.language.traversal import substitute
+from derive.language.traversal import free_symbols, has_operator, substitute
 
 
 def extrema(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     parts = (part for part in outermost(goal.relation) if isinstance(part, Ranged))
     if not (part := next((each for each in parts if each.operator in ("Sup", "Inf")), None)):
         return
+    if free_symbols(part.low, part.high) & (goal.domain.random | goal.domain.law_of.keys()):
+        return  # a point of a random range is not a constant
     scope, is_sup = Scope.of(goal, prover), part.operator == "Sup"
     x = scope.fresh(part.variable, goal.relation)
     f = substitute(part.body, {part.variable: x})

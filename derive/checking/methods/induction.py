@@ -7,7 +7,7 @@ from math import ceil, floor
 
 from derive.algebra.asymptotics import limit_at_infinity
 from derive.checking.calculus.bounds import is_plausible, outermost, replaced
-from derive.checking.calculus.scope import Scope, has_operator, is_infinite
+from derive.checking.calculus.scope import Scope, is_infinite
 from derive.checking.calculus.sums import moved_to, offset
 from derive.checking.folding import ZERO, fold
 from derive.checking.goal import Goal, Prover, Reduction
@@ -30,7 +30,7 @@ from derive.language.formula import (
     formula,
     log,
 )
-from derive.language.traversal import BINDERS, Node, free_symbols, substitute
+from derive.language.traversal import BINDERS, Node, free_symbols, has_operator, substitute
 from derive.numerics.compare import holds
 
 _FIRST_TERMS = 18  # at most this many are checked one by one

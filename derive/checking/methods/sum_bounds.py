@@ -7,13 +7,13 @@ from typing import TypeAlias
 
 from derive.checking.calculus.bounds import bounded, directions, is_plausible, outermost
 from derive.checking.calculus.closed import closed_form
-from derive.checking.calculus.scope import Scope, between, has_operator, is_infinite
+from derive.checking.calculus.scope import Scope, between, is_infinite
 from derive.checking.folding import ZERO, fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import INFINITY, Formula, Ranged
-from derive.language.traversal import substitute
+from derive.language.traversal import has_operator, substitute
 
 Bound: TypeAlias = tuple[str, Formula, tuple[Step, ...]]  # its reason, its value and its proof
 

@@ -9,7 +9,7 @@ from random import Random
 
 from flint import arb, ctx
 
-from derive.checking.closed import has_operator, without_operators
+from derive.checking.closed import without_operators
 from derive.checking.folding import ZERO, fold
 from derive.checking.goal import Budget
 from derive.checking.result import Witness
@@ -20,7 +20,7 @@ from derive.checking.witness import confirm_path, confirm_point, directions
 from derive.language.claim import Claim
 from derive.language.defined import is_integer
 from derive.language.formula import Formula, Symbol, call, exp, formula, log, sqrt
-from derive.language.traversal import free_symbols, fresh_name, substitute
+from derive.language.traversal import free_symbols, fresh_name, has_operator, substitute
 from derive.numerics.balls import enclose
 
 Rates = tuple[Formula | None, ...]  # the step of each variable; None keeps the plan's own

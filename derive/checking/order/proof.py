@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from derive.checking.closed import has_operator, without_operators
+from derive.checking.closed import without_operators
 from derive.checking.folding import fold
 from derive.checking.goal import Budget, OutOfTime, Proof
 from derive.checking.order.continuity import by_continuity
@@ -19,7 +19,7 @@ from derive.checking.result import Step
 from derive.checking.witness import directions
 from derive.language.claim import Domain
 from derive.language.formula import Call, Formula, Relation, Symbol, formula
-from derive.language.traversal import children
+from derive.language.traversal import children, has_operator
 from derive.syntax.plain import plain
 
 Pair = tuple[Formula, Formula]

@@ -9,11 +9,11 @@ from fractions import Fraction
 
 from flint import arb, ctx
 
-from derive.checking.closed import has_operator
 from derive.checking.search.charts import names_in
 from derive.checking.search.plans import SECONDS, Point, plain_value
 from derive.language.claim import Domain
 from derive.language.formula import Condition, Relation
+from derive.language.traversal import has_operator
 from derive.numerics.balls import enclose
 from derive.numerics.exact import SIGNS, exact
 

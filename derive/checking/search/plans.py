@@ -12,12 +12,11 @@ from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from derive.checking.closed import has_operator
 from derive.checking.folding import ONE, ZERO, fold
 from derive.checking.search.charts import Axis, Chart, names_in
 from derive.language.claim import Domain
 from derive.language.formula import Call, Condition, Formula, Number, Symbol
-from derive.language.traversal import substitute
+from derive.language.traversal import has_operator, substitute
 from derive.numerics.balls import enclose
 from derive.numerics.exact import exact
 

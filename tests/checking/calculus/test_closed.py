@@ -106,11 +106,16 @@ def test_limits_and_derivatives(text, expected):
         ("P[X > 2]", "X ~ Poisson(a)", 1 - mp.exp(-a) * (1 + a + a**2 / 2)),
         ("P[abs(X) > q]", "X ~ Laplace(0, a)", mp.exp(-q / a)),
         ("Cov[X*Y, X]", "X ~ Normal(1, a), Y ~ Bernoulli(q)", q * a**2),
+        ("E[Y*exp(-X*Y)]", "X ~ Bernoulli(q), Y ~ Bernoulli(1/2)", (1 - q + q / mp.e) / 2),
         ("P[X < Y]", "X ~ Exponential(a), Y ~ Exponential(b)", a / (a + b)),
     ],
 )
 def test_moments_of_named_laws(text, laws, expected):
     assert agrees(text, expected, laws)
+
+
+def test_a_sum_from_infinity_is_empty():
+    assert agrees("Sum(a**k, (k, oo, 0))", 0)
 
 
 def test_an_infinite_limit():
@@ -135,8 +140,9 @@ def test_an_infinite_limit():
         ("Limit(q**x, x, oo)", "-1 <= q < 1"),
         ("Limit(binomial(x, k)/x**k, x, oo)", "k < 1"),
         ("Derivative(abs(x), x)", "x >= 0"),
+        ("Derivative(Integral(abs(t*x), (x, 0, 1)), t)", "sqrt(t) < 1"),
         ("E[X]", "X ~ Cauchy(0, a)"),
-        ("Var[X]", "X ~ StudentT(v), v >= 2"),
+        ("E[exp(t*X)]", "X ~ Exponential(1), t <= 1"),
         ("E[X*Y]", "X ~ Normal(0, 1), Y ~ Cauchy(0, 1)"),
         ("E[X*Y]", "X ~ Normal(0, 1), Y in RandomVariables"),
     ],

@@ -53,7 +53,7 @@ def proves(method, text, assumed, seconds):
             "n",
             COUNTING,
         ),
-        ("comparison", "abs(Integral(sin(a*x**3), (x, 0, 1))) <= {}", "1", "0.1", "a > 0"),
+        ("comparison", "abs(Sum(sin(k**3), (k, 1, n))) <= {}*n", "1", "0.8", COUNTING),
         ("sum_bounds", "Sum(1/sqrt(k), (k, 1, n)) >= 2*sqrt(n) - {}", "1.5", "1.46", COUNTING),
         ("sum_bounds", "Sum(1/k**2, (k, n + 1, oo)) <= 1/(n + {})", "1/2", "0.501", COUNTING),
         ("sum_bounds", "Sum(1/factorial(k), (k, 0, n)) <= {}", "e", "2.718", COUNTING),
@@ -61,7 +61,7 @@ def proves(method, text, assumed, seconds):
         ("induction", "Sum(1/k**2, (k, 1, n)) {} 2 - 1/n", "<=", "<", COUNTING),
         ("induction", "2**n >= n**2 - {}", "1", "0", COUNTING),
         ("induction", "binomial(2*n, n) {} 4**n/(2*sqrt(n))", ">=", ">", COUNTING),
-        ("induction", "binomial(2*n, n) <= 4**n/sqrt({}*n)", "pi", "3.1416", COUNTING),
+        ("induction", "1 + 1/2**n > {}", "1", "1.0000001", COUNTING),
         (
             "factorials",
             "factorial(n) <= sqrt(2*pi*n)*(n/e)**n*exp(1/({}*n))",
