@@ -183,7 +183,7 @@ class Requirements:
         sizes = Domain(self.valid_n, frozenset("n"), laws=excess.domain.laws).substitute(at)
         conditions = (substitute(x, at) for x in thresholds.sample_conditions(self.model))
         claim = Claim(tuple(conditions), sizes.assuming(symbols.n >= 1))
-        found = solve(claim, "n", order=False)
+        found = solve(claim, "n", seconds=6, order=False)
         if ">" not in found.sign or not found.value:
             raise NoAnswer(f"no n was found beyond which {plain(claim.links)} always holds")
         return int(found.value)
