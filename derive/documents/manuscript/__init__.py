@@ -2,7 +2,7 @@
 
 sources, macros, markdown   the files, as one stream of tokens
 outline, displays, reading  sentences, chains of relations, formulas
-prose, declarations         what the words and the directives say
+prose, cues, declarations   what the words and the directives say
 structure, scope            for how long it holds
 walk, links, steps          a claim for each link
 opaque, linear              names for the terms that the engine cannot open

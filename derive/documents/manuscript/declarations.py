@@ -1,7 +1,8 @@
 """Taking note of what directives and prose declare."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from derive.documents.directives import Assume, Cite, Directive, Fixed, Let
 from derive.documents.manuscript import prose
@@ -23,8 +24,8 @@ from derive.syntax.latex_reader.tokens import Line, Token, spelled, split
 from derive.syntax.names import Vocabulary
 from derive.syntax.tokens import tokens
 
-_USUALLY_INTEGERS = re.compile(r"[dijklmnDKNT](_.*)?")
-_USUALLY_CONSTANTS = re.compile(r"(C|c_\S+?)(_\S+?)? ?(,|>|\\ge)")
+_USUALLY_INTEGERS = re.compile(r"[dijklmnDHKNT](_.*)?")
+_USUALLY_CONSTANTS = re.compile(r"(C|c_\S+?)(_\S+?)? ?(,|>|\\ge)|[cK] ?> ?0")
 _RESERVED = {"e": "e", "pi": "pi", "psi": "digamma", "Gamma": "gamma"}
 _STANDING = {
     Role.REASON: Standing.IMPLIED,
@@ -109,6 +110,18 @@ class Declarations:
             if why:
                 self.scope.doubt(about, why, where)
 
+    def relations_among(self, words: Iterable[object]) -> Iterator[tuple[Statement, str]]:
+        for maths in (each for each in words if isinstance(each, Maths)):
+            with suppress(InputError, RecursionError):
+                line = layout(maths)
+                yield from ((each, maths.where) for each in statements(line, self.read(line)))
+
+    def hear(self, said: Iterable[Statement], where: str) -> None:
+        for each in said:
+            self.scope.add(each, Standing.HEARSAY, where, self.place.earshot, Span(is_open=False))
+            if self.place.is_in(prose.ASSUMPTION):
+                self.scope.add(each, Standing.BACKGROUND, where, self.place.document)
+
     def _note_kind(self, line: Line, phrase: Phrase, sentence: str) -> None:
         """A name may be a vector, or a paper's own e, π or ψ."""
         subject, where = split(line, VERBS)[0][0], phrase.maths.where
@@ -162,9 +175,8 @@ class Declarations:
             role is not Role.MENTION or (phrase.kinds and not verbs)
         ):
             self.assume(said, listed, role, where, sentence, phrase.kinds)
-            return
-        for each in said:
-            self.scope.add(each, Standing.HEARSAY, where, self.place.passage, Span(is_open=False))
+        else:
+            self.hear(said, where)
 
     def of_unknown_law(self, about: Iterable[str], where: str) -> None:
         lasts = self.place.lasting
@@ -194,20 +206,24 @@ class Declarations:
         elif place.statement and standing is Standing.DECLARED:
             lasts, lapses = place.passage, self._range_in(place.statement, listed)
         else:
-            lasts, lapses = place.passage, passing or place.row or place.sentence
+            lasts, lapses = place.earshot, passing or place.row or place.sentence
         for name in listed if standing is not Standing.IMPLIED else ():
             afresh = role in (Role.INTRODUCED, Role.UNIVERSAL)
             scope.introduce(name, place.statement or lapses or lasts, afresh)
             for hunch in _hunches(name, said, kinds):
-                scope.add(hunch, Standing.HEARSAY, where, place.passage, lapses)
+                scope.add(hunch, Standing.HEARSAY, where, place.earshot, lapses)
         bounds = (each.right for each in said if isinstance(each, Relation))
         for name in {each.name for each in bounds if isinstance(each, Symbol)} - set(listed):
             if not scope.about(name):  # in "n > m", nothing is said of m
-                scope.add(Symbol(name) > 0, Standing.HEARSAY, where, place.passage, lapses)
+                scope.add(Symbol(name) > 0, Standing.HEARSAY, where, place.earshot, lapses)
         if role is Role.UNIVERSAL and not said:
             said = [Membership(name, "Reals") for name in listed]
+        is_scene = not lapses and (place.is_setting or prose.STANDING.search(sentence))
+        is_standing = is_scene and not (place.is_in() or place.statement)
         for each in said:
             scope.add(each, standing, where, lasts, lapses)
+            if is_standing or place.is_in(prose.ASSUMPTION):
+                scope.add(each, Standing.BACKGROUND, where, place.document)
             if isinstance(each, Distributed) and not prose.INDEPENDENT.search(sentence):
                 scope.lone_laws.add(each)
 
@@ -262,15 +278,20 @@ def _of_kinds(name: str, kinds: frozenset[str]) -> list[Statement]:
 
 
 def _hunches(name: str, said: list[Statement], kinds: frozenset[str]) -> list[Statement]:
-    """What authors leave unsaid: that n is an integer, or that a δ below 1/2 is positive."""
+    """What authors leave unsaid: that n is an integer, or that δ is between 0 and 1."""
     own = [each for each in said if name in subjects(each)]
     if Membership(name, "Reals") in own or "random" in kinds:
         return []
+    x = Symbol(name)
     hunches: list[Statement] = []
-    if _USUALLY_INTEGERS.fullmatch(name) and not any(_is_cap(each, name, 2) for each in own):
+    is_round = name in ("s", "t") and any(each in own for each in (x >= 1, x > 1))
+    is_count = is_round or _USUALLY_INTEGERS.fullmatch(name)
+    if is_count and not any(_is_cap(each, name, 2) for each in own):
         hunches.append(Membership(name, "Integers"))
     if all(_is_cap(each, name) for each in own):
-        hunches.append(Symbol(name) > 0)
+        hunches.append(x > 0)
+    if name == "delta" and own == [x > 0]:
+        hunches.append(x < 1)
     return hunches
 
 

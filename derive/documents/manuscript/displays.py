@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from derive import limits
-from derive.documents.manuscript.macros import PROBLEM
+from derive.documents.manuscript.macros import PROBLEM, Stream
 from derive.documents.manuscript.outline import REFERENCE, Maths, Sentence
 from derive.errors import InputError
 from derive.syntax.latex_reader import names
@@ -26,6 +26,7 @@ _OPERATORS = frozenset({"+", "-", "/", "*", r"\cdot", r"\vee", r"\wedge", r"\pm"
 _JOINING = VERBS | _OPERATORS
 _ARROWS = (r"\implies", r"\iff")
 _QUANTIFIERS = {r"\forall": " for all ", r"\exists": " there exists "}
+_TELLING = re.compile(r"[<>=?!]|\\[lg]eq?\b|ref\b")
 _CONJUNCTION = re.compile(r"\W*(and|so|hence|thus|therefore|then|and so|i\.e\.)?\W*", re.IGNORECASE)
 
 
@@ -47,10 +48,14 @@ def layout(maths: Maths) -> Line:
     return line
 
 
-def chains(maths: Maths) -> list[Chain]:
+def rows_of(maths: Maths) -> list[Line]:
+    return split(layout(maths), (r"\\",))[0]
+
+
+def chains(rows: list[Line], environment: str) -> list[Chain]:
     found: list[Chain] = []
     waiting: Sentence = []  # remarks that come before their chain
-    for row in split(layout(maths), (r"\\",))[0]:
+    for row in rows:
         clauses = list(_clauses(row))
         is_first = True
         for i, (words, clause) in enumerate(clauses):
@@ -59,9 +64,7 @@ def chains(maths: Maths) -> list[Chain]:
             remark = [*words, *([Maths(clause, clause[0].where)] if clause else [])]
             if is_premise and has_verb(clause) and clause[0].text not in _JOINING:
                 waiting += [" if ", remark[-1]]
-            elif (
-                clause and is_first and found and _continues(found[-1], clause, row, maths.display)
-            ):
+            elif clause and is_first and found and _continues(found[-1], clause, row, environment):
                 found[-1].line += clause
                 found[-1].remarks += words
                 is_first = False
@@ -82,6 +85,23 @@ def chains(maths: Maths) -> list[Chain]:
     for chain in found:
         chain.remarks = chain.remarks or found[-1].remarks
     return [chain for chain in found if has_verb(tuple(chain.line))]
+
+
+def arrows(rows: list[Line]) -> list[str]:
+    """The arrows that lead from one row to the next. The first row is then only a premise."""
+    starts = (next((each.text for each in row if each.text != "&"), "") for row in rows[1:])
+    return [each for each in starts if each in _ARROWS]
+
+
+def annotation(maths: Maths) -> str:
+    """A note over a sign or in a tag that is more than a label, as in `\\overset{x < 1}{\\le}`."""
+    stream = Stream(maths.source)
+    while (token := stream.pop()).text:
+        if token.text in (r"\tag", r"\overset", r"\stackrel", r"\underset"):
+            stream.take("*")
+            if _TELLING.search(note := spelled(stream.argument())):
+                return note
+    return ""
 
 
 def has_verb(line: Line) -> bool:

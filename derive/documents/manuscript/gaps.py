@@ -1,10 +1,12 @@
 """The reasons for which a counterexample to a step may not show an error of the paper."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from derive.documents.manuscript.opaque import is_opaque
 from derive.documents.manuscript.scope import (
     EVERYTHING,
+    Doubt,
     Fact,
     Scope,
     Standing,
@@ -16,6 +18,14 @@ from derive.language.claim import Claim, Distributed
 from derive.language.definitions import Definition
 from derive.language.formula import Moment, Number, Relation, Symbol
 from derive.language.traversal import free_symbols, walk
+
+
+class Caveats(NamedTuple):
+    """Why the words around a link may not assert it for the whole range of its names."""
+
+    firm: str  # whatever is known of the names
+    soft: str  # unless directives declare them all
+    unfamiliar: str  # unless, too, the link's own sentence gives their ranges
 
 
 class Pinning:
@@ -44,7 +54,8 @@ class Pinning:
         unsettled = (names | self.symbols) - self.directed
         unsettled |= set() if self.is_directed else {EVERYTHING}
         for fact in doubts:
-            if names_in(fact.content) & unsettled or fact.standing is Standing.DIRECTIVE:
+            is_firm = isinstance(fact.content, Doubt) and fact.content.is_firm
+            if is_firm or names_in(fact.content) & unsettled:
                 return shown(fact.content) + (fact.where and f" ({fact.where})")
         if self.undeclared:
             return f"nothing here declares {_listed(self.undeclared)}"
@@ -62,15 +73,10 @@ def _pinned(fact: Fact) -> frozenset[str]:
 def convention(claim: Claim, used: list[Fact], scope: Scope) -> str:
     """A way of writing under which a true statement would be misread."""
     (link,) = claim.shown
-    decimals = (each for each in walk(link) if isinstance(each, Number) and "." in each.numeral)
     if link.is_order:
         return "the text does not say what the constant may depend on"
-    if (
-        link.sign == "=="
-        and claim.links[0].sign == "=="
-        and any(len(d.numeral) > 3 for d in decimals)
-    ):
-        return "its decimals may be rounded"
+    if link.sign == claim.links[0].sign == "==" and _looks_rounded(link):
+        return "its numbers may be rounded"
     random = claim.domain.random | claim.domain.law_of.keys()
     if any(
         isinstance(m, Moment) and random.isdisjoint(free_symbols(m)) for m in walk(*claim.links)
@@ -91,6 +97,15 @@ def convention(claim: Claim, used: list[Fact], scope: Scope) -> str:
         if is_value and not (fact.pins or fact.passage.is_open):
             return f"{shown(fact.content)} may have been only an example ({fact.where})"
     return ""
+
+
+def _looks_rounded(link: Relation) -> bool:
+    """As in 1.414 x, 4.5 × 10⁻⁵, or a sample size of log(40)/0.02 = 185."""
+    numerals = [each.numeral for each in walk(link) if isinstance(each, Number)]
+    if any("." in each and (len(each) > 3 or "10" in numerals) for each in numerals):
+        return True
+    is_count = isinstance(link.right, Number) and len(link.right.numeral) > 2
+    return is_count and not free_symbols(link) and bool(names_in(link))
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from derive.checking.result import Result, Verdict
-from derive.documents.manuscript import prose
+from derive.documents.manuscript import cues, prose
 from derive.documents.manuscript.declarations import Declarations
 from derive.documents.manuscript.displays import DEFINING, VERBS, Chain
+from derive.documents.manuscript.gaps import Caveats
 from derive.documents.manuscript.macros import PROBLEM
 from derive.documents.manuscript.opaque import is_opaque
 from derive.documents.manuscript.outline import REFERENCE
@@ -42,6 +43,8 @@ class Setting:
 
     text: str
     hedge: str  # a word that makes it less than a plain assertion
+    left_open: str  # a word by which it is not asserted
+    demand: str  # a word by which it is to be met by a choice of its names: "solve", "as soon as"
     is_named: bool  # "define", "where"
     is_supposed: bool  # "suppose that", "if"
 
@@ -93,9 +96,9 @@ class Links:
             raise InputError("relation not checked: finiteness")
         sides = pairwise(self.values)
         chain = (equal(a, b) for a, b in sides if isinstance(a, Formula) and isinstance(b, Formula))
-        caveat = self.caveat(relation, definition, verb.where)
+        caveats = self.caveats(i, relation, definition)
         refers = REFERENCE in setting.text
-        return Step.of(relation, verb.where, self.scope, tuple(chain), caveat, refers)
+        return Step.of(relation, verb.where, self.scope, tuple(chain), caveats, refers)
 
     def relation(self, i: int) -> Relation:
         left, verb, right = self.values[i], self.verbs[i].text, self.values[i + 1]
@@ -143,8 +146,27 @@ class Links:
         is_passing = re.search(r"(?i)\b(if|when|whenever|for)\b", text)
         role = Role.CONDITION if is_passing else Role.SUPPOSED
         self.said.assume([relation], [], role, where, text, passing=place.sentence)
-        if self.setting.hedge:
-            self.scope.doubt(free_symbols(relation), f"the text says '{self.setting.hedge}'", where)
+        if hedge := self.setting.hedge:
+            self.scope.doubt(free_symbols(relation), _says(hedge), where)
+
+    def caveats(self, i: int, relation: Relation, definition: Definition | None) -> Caveats:
+        """A chain, or a formula in defined names, is a calculation. Others may be conditions."""
+        setting = self.setting
+        is_chain = len(self.verbs) > 1 and not (len(self.verbs) == 2 and self.is_range())
+        is_calculation = is_chain or self.has_defined_name(relation)
+        firm = setting.left_open or ("" if is_calculation else setting.demand)
+        ties_names = free_symbols(relation.left) != free_symbols(relation.right)
+        unfamiliar = cues.unfamiliar(setting.text) if ties_names and not is_calculation else ""
+        # In "with high probability, a <= b <= c", only the first link is left to chance.
+        chance = "" if i else cues.chance(setting.text)
+        soft = self.caveat(relation, definition, self.verbs[i].where) or _says(chance)
+        return Caveats(_says(firm), soft, _says(unfamiliar))
+
+    def has_defined_name(self, relation: Relation) -> bool:
+        return any(map(self.scope.definition, names_in(relation)))
+
+    def is_range(self) -> bool:
+        return self.verbs[0].text != "=" and names.is_one_name(self.sides[1])
 
     def caveat(self, relation: Relation, definition: Definition | None, where: str) -> str:
         """Why the link may be right even if it is false as read."""
@@ -156,11 +178,9 @@ class Links:
         if definition and (not earlier or earlier.standing is Standing.IMPLIED):
             return f"it may give {definition.name} a new meaning"
         hedge = self.setting.hedge
-        if prose.CHOICE.fullmatch(hedge) and any(
-            map(self.scope.definition, free_symbols(relation))
-        ):
+        if cues.OF_A_VALUE.fullmatch(hedge) and self.has_defined_name(relation):
             return ""
-        return hedge and f"the text says '{hedge}'"
+        return _says(hedge)
 
     def law(self) -> Result:
         """`X ~ law` declares a random variable, whether or not derive knows the law."""
@@ -179,6 +199,10 @@ class Links:
             for name in names.variables(subject):
                 self.scope.dispel(name)
         return Result(None, Verdict.DEFINITION, where=where, states=states)
+
+
+def _says(words: str) -> str:
+    return words and f"the text says '{words}'"
 
 
 def _unchecked(relation: Relation, where: str, why_skipped: str = "") -> Result:

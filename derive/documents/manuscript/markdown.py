@@ -30,8 +30,8 @@ _PIECE = re.compile(
 )
 
 
-def markdown_tokens(text: str, file: str) -> Iterator[Token]:
-    line, position = 1, 0
+def markdown_tokens(text: str, file: str, line: int = 1) -> Iterator[Token]:
+    position = 0
     for piece in _PIECE.finditer(text):
         line += text.count("\n", position, piece.start())
         position, where = piece.start(), f"{file}:{line}"
@@ -51,7 +51,9 @@ def markdown_tokens(text: str, file: str) -> Iterator[Token]:
                 yield Token(f"%{said.strip()}", f"{file}:{line + i}")
         elif piece["heading"] or piece["underlined"]:
             level = len(piece["heading"] or "") or 1 + piece[0].rstrip().endswith("-")
-            yield from (Token(text, where) for text in (SECTIONS[level - 1], "{", "}"))
+            title = markdown_tokens(piece[0].lstrip("# ").partition("\n")[0], file, line)
+            words = (each for each in title if each.text != INFORMAL_THEOREM)
+            yield from (Token(SECTIONS[level - 1], where), Token("{"), *words, Token("}"))
         elif piece["theorem"]:
             yield Token(INFORMAL_THEOREM, where)
         elif piece["paragraph"]:

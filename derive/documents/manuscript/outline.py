@@ -24,6 +24,7 @@ class Boundary:
 
     command: str
     name: str = ""
+    title: tuple[str | Maths, ...] = ()  # as in "Case $x < 1$"
 
 
 # Words, formulas, and tokens that are directives or problems.
@@ -99,12 +100,11 @@ def _parts(stream: Stream) -> Iterator[Part | Boundary]:
                     stream.argument()
                 yield from _maths(stream, token, text.replace("begin", "end", 1), name)
             elif name not in _UNSEEN and not _DISPLAYS.fullmatch(name):
-                yield Boundary(command, name)
-                if command == r"\begin":
-                    stream.optional()
+                title = stream.optional() if command == r"\begin" else None
+                yield Boundary(command, name, _title(title or ()))
         elif text in SECTIONS:
-            _ = stream.take("*"), stream.optional(), stream.argument()
-            yield Boundary(text)
+            _ = stream.take("*"), stream.optional()
+            yield Boundary(text, title=_title(stream.argument()))
         elif text in (r"\par", r"\item", INFORMAL_THEOREM):
             yield Boundary(text)
         elif token.is_comment or text == PROBLEM:
@@ -114,6 +114,12 @@ def _parts(stream: Stream) -> Iterator[Part | Boundary]:
             yield f" {REFERENCE}" * (text in _REFERENCES)
         else:
             yield token.space
+
+
+def _title(title: Line) -> tuple[str | Maths, ...]:
+    is_nested = any(each.text in SECTIONS or _ENVIRONMENT.fullmatch(each.text) for each in title)
+    parts = () if is_nested else _parts(Stream(title))
+    return tuple(part for part in parts if isinstance(part, str | Maths))
 
 
 def _maths(stream: Stream, opening: Token, closing: str, display: str) -> Iterator[Part | Boundary]:

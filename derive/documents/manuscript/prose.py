@@ -25,11 +25,11 @@ class Role(Enum):
     MENTION = r"then|hence|thus|so|therefore|have|get|obtain|gives?|yields?|implies|holds?|follows"
 
 
-def _words(pattern: str) -> re.Pattern[str]:
+def any_of(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
 
 
-_CUE = _words("|".join(f"(?P<{role.name}>{role.value})" for role in Role))
+CUE = any_of("|".join(f"(?P<{role.name}>{role.value})" for role in Role))
 _NEW_CLAUSE = "|".join(["we|the|it|there|one|this|by|in|which|while", *(r.value for r in Role)])
 # The words that describe the formula before them, and any that add to the description.
 _DESCRIPTION = re.compile(
@@ -40,54 +40,42 @@ _DESCRIPTION = re.compile(
     re.VERBOSE,
 )
 KINDS = {
-    "positive": _words(r"(?<!non-)(?<!non )positive"),
-    "nonnegative": _words("non-? ?negative"),
-    "negative": _words(r"(?<!non-)(?<!non )negative"),
-    "nonzero": _words("non-?zero"),
-    "integer": _words("integers?|natural|sample size"),
-    "natural": _words("natural|sample size"),
-    "real": _words("reals?|scalars?"),
-    "random": _words("random variables?"),
-    "array": _words("vectors?|matri(?:x|ces)|operators?|tensors?|(?:semi-?)?definite"),
+    "positive": any_of(r"(?<!non-)(?<!non )positive"),
+    "nonnegative": any_of("non-? ?negative"),
+    "negative": any_of(r"(?<!non-)(?<!non )negative"),
+    "nonzero": any_of("non-?zero"),
+    "integer": any_of("integers?|natural|sample size"),
+    "natural": any_of("natural|sample size"),
+    "real": any_of("reals?|scalars?"),
+    "random": any_of("random variables?"),
+    "array": any_of("vectors?|matri(?:x|ces)|operators?|tensors?|(?:semi-?)?definite"),
 }
-_NEUTRAL = _words(
+_NEUTRAL = any_of(
     "the sample size|a|an|any|all|two|three|that|be|is|are|now|also|further|us|we|both|only"
     "|strictly|fixed|given|arbitrary|numbers?|values?|parameters?|constants?|independent|valued"
     "|and|with|such"
+    # The names of parameters that are free within the range given.
+    "|(?:the )?(?:step[- ]?size|learning rate|(?:time )?horizon|dimension|smoothness|Lipschitz"
+    "|confidence(?: level)?|accuracy|regulari[sz]ation|number of (?:samples|arms|experts|rounds))"
 )
 # Words that are harmless if the chosen value is given.
-CHOICE = _words(r"optim\w+|m(?:in|ax)imi[sz]\w+|choice|chosen")
+CHOICE = any_of(r"optim\w+|m(?:in|ax)imi[sz]\w+|choice|chosen")
 # Words that narrow a name's range in a way that is not read.
-_VAGUE = _words(
+VAGUE = any_of(
     r"some|exists?|certain|suitabl\w+|appropriate\w*|sufficient\w*|enough|small|large"
     rf"|solutions?|roots?|unique\w*|stationary|critical|unless|except|{CHOICE.pattern}"
 )
-# Words beside which a display may hold only in circumstances that were not read.
-_HEDGES = _words(
-    rf"{_VAGUE.pattern}|suffices?|solv\w+|to zero|equat(?:e|es|ing)|equality|equivalent\w*|iff"
-    r"|only if|need\w*|(?<!as )requir\w+|want|ensur\w+|must|otherwise|cases?|events?"
-    r"|probability|surely|generality|wlog|symmetry|induct\w+|assumptions?|hypothes[ie]s"
-    r"|conditions?|constraints?|under|mod|modulo|approximat\w+|roughly|up to"
-    r"|to first order|asymptotic\w*|convention|not|never|cannot|would|instead|whether|conjecture"
-)
-_DENIALS = _words(r"false|wrong\w*|incorrect\w*|fails?|should|contradict\w+|absurd|impossible")
-_TURNS = _words(
-    r"to zero|solv(?:e|ing)|contradiction|contrary|generality|wlog|may assume|otherwise|events?"
-    r"|(?:other|opposite|remaining|second) case"
-)
-_HYPOTHESIS = re.compile(
-    r"\b(?:let|if|when|whenever|provided(?: that)?|where|with|such that|satisfy(?:ing)?"
-    r"|subject to|for|for (?:all|any|every))[\s:]*$",
-    re.IGNORECASE,
-)
-_DEFINING = _words(r"defined?|defining|denot(?:e|es|ed|ing)|introduc(?:e|ing)|abbreviat\w+")
-_ASIDE = _words(r"which|equality|tight|sharp|attained|achieved|example|instance|particular")
-_NEXT_CLAUSE = re.compile(r"(?:^\W*|[,;]\s*)(?:and|while|whereas|but|so|hence|thus|we)\b")
 ASSUMPTION = "ass(um|m|$)|cond|hyp"  # how the names of such environments start
-INDEPENDENT = re.compile(r"(?i)independent|i\.?i\.?d")
-USUAL_MEANING = _words("gamma function|digamma|Euler|natural logarithm")
-THROUGHOUT = _words("throughout|henceforth|always|from now on|in the sequel|in what follows")
-OTHER_BASE = _words(r"bits|base[- ](?:2|two|10|ten)|binary logarithms?")
+INDEPENDENT = re.compile(r"(?i)independen(t|ce)|\bi\.?i\.?d")
+OF_A_LAW = any_of(
+    r"sub-?(?:gaussian|exponential|gamma)|mean[- ]zero|zero[- ]mean|cent(?:e?red)|values in"
+    r"|symmetric|uncorrelated|identically|copy|is non-?negative"
+)
+USUAL_MEANING = any_of("gamma function|digamma|Euler|natural logarithm")
+THROUGHOUT = any_of("throughout|henceforth|always|from now on|in the sequel|in what follows")
+STANDING = any_of(r"we (?:\w+ )?(?:assume|take)")
+OTHER_BASE = any_of(r"bits|base[- ](?:2|two|10|ten)|binary logarithms?|logarithms are binary")
+CHANGING_CONSTANTS = any_of("line to line|each (?:occurrence|appearance)|place to place")
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +106,8 @@ def phrases(parts: Sentence) -> Iterator[Phrase]:
             title = ""  # "using the inequality", "for any step size"
         if role is Role.CONDITION and re.search(r"\bconstants?\b", words):
             title = "constant"  # "for a constant C" means for some
+        if after.startswith("-strongly"):
+            unread = "strongly"  # which puts it below the constant of smoothness
         if re.match(r"\W*or\b", after) or re.search(r"\bor\W*$", before):
             role, unread = Role.MENTION, "or"
         for maths, after_comma in formulas:
@@ -160,7 +150,7 @@ def _runs(parts: Sentence) -> Iterator[tuple[str, list[tuple[Maths, bool]]]]:
 
 def _role(before: str, previous: Role) -> tuple[Role, str]:
     """The role of the formula after `before`, and the words that describe it."""
-    cues = list(_CUE.finditer(before))
+    cues = list(CUE.finditer(before))
     lead = before[cues[-1].end() :] if cues else before
     if not cues:
         continues = re.match(r"\s*,?\s*and\b", lead)
@@ -192,60 +182,10 @@ def between_displays(parts: Sentence) -> list[Sentence]:
     return gaps
 
 
-def _first(pattern: re.Pattern[str], text: str) -> str:
+def first(pattern: re.Pattern[str], text: str) -> str:
     found = pattern.search(text)
     return found[0] if found else ""
 
 
 def vagueness(parts: Sentence) -> str:
-    return _first(_VAGUE, text_of(parts))
-
-
-def hedge(parts: Sentence) -> str:
-    text = text_of(parts)
-    return _first(_HEDGES, CHOICE.sub("", text)) or _first(CHOICE, text)
-
-
-def denial(text: str) -> str:
-    return _first(_DENIALS, text)
-
-
-def turn(text: str) -> str:
-    """Words after which the rest of a passage may hold only in circumstances that were not read."""
-    return _first(_TURNS, text)
-
-
-def explains(after: Sentence) -> bool:
-    return bool(re.fullmatch(r"[\s,]*(where|with)[\s:]*", text_of(after)))
-
-
-def supposes(before: Sentence, after: Sentence) -> bool:
-    """Whether the display between these words is a hypothesis, and not a step."""
-    text = text_of(before)
-    roles = [Role[str(cue.lastgroup)] for cue in _CUE.finditer(text)]
-    while roles and roles[-1] in (Role.CONDITION, Role.UNIVERSAL, Role.REASON):
-        if re.match(r"\W*then\b", text_of(after)) and re.search(r"(?i)\bif\b", text):
-            return True
-        roles.pop()
-    if roles[-1:] == [Role.SUPPOSED] and not re.search(r"(?i)\bassuming\b", text):
-        return True
-    return bool(_HYPOTHESIS.search(text))
-
-
-def names(before: Sentence) -> bool:
-    """Whether the display after these words is announced as a definition."""
-    text = text_of(before)
-    cues = [cue for cue in _CUE.finditer(text) if cue.lastgroup == Role.MENTION.name]
-    text = text[cues[-1].end() :] if cues else text
-    bare = re.search(rf"(?i)\b(?:let|where|{Role.NAMED.value})[\s:]*$", text)
-    return bool(bare or _DEFINING.search(text))
-
-
-def trailing(after: Sentence, another_follows: bool) -> tuple[Sentence, Sentence]:
-    """The words after a display that still speak of it, and those that go on to something else."""
-    for i, part in enumerate(after):
-        if isinstance(part, str):
-            found = _ASIDE.search(part) or (_NEXT_CLAUSE.search(part) if another_follows else None)
-            if found:
-                return [*after[:i], part[: found.start()]], [part[found.start() :], *after[i + 1 :]]
-    return after, []
+    return first(VAGUE, text_of(parts))

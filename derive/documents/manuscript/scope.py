@@ -19,6 +19,8 @@ from derive.syntax.names import Vocabulary
 from derive.syntax.plain import plain
 
 EVERYTHING = "*"  # the subject of a doubt about every step
+LAWS = "~"  # about every step with a random variable of unknown law
+JOINT_LAWS = "~~"  # about every step with several
 
 
 class Standing(Enum):
@@ -28,6 +30,7 @@ class Standing(Enum):
     DECLARED = auto()  # the prose gives a name's range or meaning: "let x > 0"
     IMPLIED = auto()  # usable, but it may not be all there is: "since x > 0", a plain `a = ...`
     HEARSAY = auto()  # never used in a proof, but a counterexample must respect it
+    BACKGROUND = auto()  # hearsay that a later "let" does not undo: the paper's own assumptions
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +40,7 @@ class Doubt:
     names: frozenset[str]
     why: str
     is_array: bool = False
+    is_firm: bool = False  # no directive settles it
 
 
 @dataclass(eq=False, slots=True)
@@ -45,7 +49,9 @@ class Fact:
     standing: Standing
     where: str
     lasts: Span
-    passage: Span  # beyond it, what the prose declared no longer pins a name down
+    passage: Span  # beyond it, the name may be introduced anew
+    earshot: Span  # beyond it, what the prose declared no longer pins a name down
+    sentence: Span
     lapses: Span | None = None  # beyond it, the fact is hearsay
     source: str = ""  # of a cited fact
     hidden_in: Span | None = None
@@ -61,14 +67,15 @@ class Fact:
         is_case = isinstance(self.content, Relation) and self.content.sign == "=="
         if is_case and self.standing is Standing.SUPPOSED and not self.passage.is_open:
             return True
-        return self.standing is Standing.HEARSAY or not (self.lapses or self.lasts).is_open
+        is_heard = self.standing in (Standing.HEARSAY, Standing.BACKGROUND)
+        return is_heard or not (self.lapses or self.lasts).is_open
 
     @property
     def pins(self) -> bool:
         if self.standing in (Standing.DIRECTIVE, Standing.THROUGHOUT):
             return not isinstance(self.content, Doubt)
         declared = self.standing in (Standing.DECLARED, Standing.SUPPOSED)
-        return declared and self.passage.is_open and not self.is_hearsay
+        return declared and self.earshot.is_open and not self.is_hearsay
 
 
 def names_in(content: Formula | Statement | Definition | Doubt) -> frozenset[str]:
@@ -120,14 +127,15 @@ class Scope:
         lapses: Span | None = None,
         source: str = "",
     ) -> None:
-        fact = Fact(content, standing, where, lasts, self.place.passage, lapses, source)
+        here = self.place.passage, self.place.earshot, self.place.sentence
+        fact = Fact(content, standing, where, lasts, *here, lapses, source)
         if isinstance(content, Definition):
             # What was assumed of the name is now assumed of the names that define it.
             for earlier in self.about(content.name):
                 if isinstance(earlier.content, Relation):
                     self._file(earlier, names_in(content))
-        elif standing is not Standing.HEARSAY:
-            self._hide_other_cases(fact, lapses or lasts)
+        elif standing is not Standing.BACKGROUND:
+            self._hide_other_cases(fact, lapses if lapses and lapses.is_open else lasts)
         about = subjects(content)
         self._file(fact, about if isinstance(content, Definition) else self.reached(about))
 
@@ -149,7 +157,11 @@ class Scope:
     def doubt(
         self, about: Iterable[str], why: str, where: str = "", lasts: Span | None = None
     ) -> None:
-        self.add(Doubt(frozenset(about), why), Standing.HEARSAY, where, lasts or self.place.passage)
+        self.add(Doubt(frozenset(about), why), Standing.HEARSAY, where, lasts or self.place.earshot)
+
+    def doubt_firmly(self, why: str, where: str, lasts: Span, about: str = EVERYTHING) -> None:
+        doubt = Doubt(frozenset({about}), why, is_firm=True)
+        self.add(doubt, Standing.HEARSAY, where, lasts)
 
     def fix(self, names: frozenset[str], lasts: Span) -> None:
         if names:
@@ -216,7 +228,7 @@ class Scope:
         """
         self.forget_lapsed(name, during)
         for fact in self.about(name):
-            if fact.standing in (Standing.DIRECTIVE, Standing.THROUGHOUT):
+            if fact.standing in (Standing.DIRECTIVE, Standing.THROUGHOUT, Standing.BACKGROUND):
                 continue
             is_stale = not fact.passage.is_open
             is_value = isinstance(fact.content, Definition)
@@ -244,6 +256,8 @@ class Scope:
         for name in subjects(new.content):
             for old in self.about(name):
                 if old.standing is Standing.DIRECTIVE and not isinstance(old.content, Distributed):
+                    continue
+                if new.standing is Standing.HEARSAY and not old.is_hearsay:
                     continue
                 if _excludes(old.content, new.content):
                     self._hide(old, during)

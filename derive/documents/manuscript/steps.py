@@ -8,15 +8,18 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby
 
-from derive.documents.manuscript.gaps import Pinning, convention
+from derive.documents.manuscript.gaps import Caveats, Pinning, convention
 from derive.documents.manuscript.opaque import Naming, is_expectation, is_opaque, symbols_outside
 from derive.documents.manuscript.scope import (
+    JOINT_LAWS,
+    LAWS,
     Doubt,
     Fact,
     Scope,
     Standing,
     names_in,
     shown,
+    subjects,
 )
 from derive.documents.manuscript.structure import Span
 from derive.errors import InputError
@@ -49,7 +52,7 @@ class Step:
         where: str,
         scope: Scope,
         chain: tuple[Relation, ...],
-        caveat: str,
+        caveats: Caveats,
         refers: bool,
     ) -> Step:
         facts = scope.bearing_on(names_in(written))
@@ -64,9 +67,18 @@ class Step:
         arrays = {name for d in said if isinstance(d, Doubt) and d.is_array for name in d.names}
         claim, terms = named(opened, chain, arrays)
         pinning = Pinning(claim, opened, terms, used)
-        gap = pinning.gap(doubts, heads)
+        random = claim.domain.random & free_symbols(*claim.links)
+        about_laws = [LAWS, JOINT_LAWS][: len(random)]
+        doubts += (fact for subject in about_laws for fact in scope.about(subject))
+        gap = (
+            pinning.gap(doubts, heads | set(() if pinning.is_directed else about_laws))
+            or caveats.firm
+        )
         if not (gap or pinning.is_directed):
-            gap = caveat or convention(opened, used, scope)
+            here = (f for f in used if f.sentence is scope.place.sentence)
+            is_quantified = claim.symbols <= {name for f in here for name in subjects(f.content)}
+            gap = caveats.soft or convention(opened, used, scope)
+            gap = gap or ("" if is_quantified else caveats.unfamiliar)
         hearsay = (f for f in scope.bearing_on(names_in(written), hearsay=True) if f.is_hearsay)
         return Step(
             claim,

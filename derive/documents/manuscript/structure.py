@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 from derive.documents.manuscript.markdown import INFORMAL_THEOREM, SECTIONS
 from derive.documents.manuscript.outline import Boundary
+from derive.documents.manuscript.prose import text_of
 
 _LAYOUT = re.compile("itemize|enumerate|description|center|quote|minipage|frame|columns?|appendi.*")
+_SETTING = re.compile(r"(?i)\b(set-?up|setting|preliminaries|notation|formulation|assumptions)")
 _PROOF = re.compile("(?i).*proof.*|pf")
 
 
@@ -25,10 +27,15 @@ class Structure:
         self.document = Span()
         self.enclosing = [self.document]  # sections and environments, outermost first
         self.passage = Span()  # a paragraph, or a theorem with its proof
+        self.earshot = Span()  # the passage, and the next one too if this is its preface
+        self.is_preface = True  # so far, the passage is a paragraph with no display
+        self._preface = Span()  # the earshot of the passage before
         self.statement: Span | None = None  # of the theorem that is being stated
         self.sentence = Span()
         self.display: Span | None = None
         self.row: Span | None = None  # of a display, while its own remarks are read
+        self.is_setting = False  # the section is one that sets the scene for the whole paper
+        self._has_text = False
         self._awaits_proof = False
         self._is_informal = False  # a theorem of Markdown runs to the next one, or to a heading
 
@@ -55,6 +62,7 @@ class Structure:
     def in_sentence(self, text: str) -> Iterator[None]:
         if self._awaits_proof and text.strip():
             self._new_passage()
+        self._has_text = self._has_text or bool(text.strip())
         if self._is_informal and self.statement and re.match(r"\W*Proof\b", text):
             self.statement.is_open, self.statement = False, None
         yield
@@ -69,7 +77,7 @@ class Structure:
 
     @contextmanager
     def in_display(self) -> Iterator[None]:
-        self.display = Span()
+        self.display, self.is_preface = Span(), False
         yield
         self.display.is_open, self.display = False, None
 
@@ -79,10 +87,13 @@ class Structure:
             while self.innermost.name in SECTIONS[SECTIONS.index(command) :]:
                 self.enclosing.pop().is_open = False
             self.enclosing.append(Span(command))
+            self.is_setting = bool(_SETTING.search(text_of(list(boundary.title))))
             if not self.is_in():
+                self.is_preface = False
                 self._new_passage()
         elif command == INFORMAL_THEOREM:
             self._new_passage()
+            self.is_preface = False
             self.statement, self._is_informal = Span(), True
         elif command == r"\par" and not (self.is_in() or self._awaits_proof or self._is_informal):
             self._new_passage()
@@ -98,7 +109,7 @@ class Structure:
             if not (self._awaits_proof and _PROOF.fullmatch(name)):
                 self._new_passage()
             self.statement = None if _PROOF.fullmatch(name) else self.innermost
-            self._awaits_proof = False
+            self._awaits_proof = self.is_preface = False
 
     def _end(self, name: str) -> None:
         was_inside = self.is_in()
@@ -112,5 +123,9 @@ class Structure:
 
     def _new_passage(self) -> None:
         self.passage.is_open = False
+        if self._has_text or not self.is_preface:
+            self._preface.is_open, self.earshot.is_open = False, self.is_preface
+            self._preface, self.earshot = self.earshot, Span()
+        self.is_preface, self._has_text = True, False
         self.passage, self.statement = Span(), None
         self._awaits_proof = self._is_informal = False

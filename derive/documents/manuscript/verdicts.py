@@ -114,9 +114,12 @@ def _premises(step: Step, unsettled: list[Step]) -> _Premises:
             break
         (link,) = earlier.open_claim.links
         if names & free_symbols(link) and not link.is_order:
-            premises.append((link, earlier.claim.where))
+            given = (link, *earlier.open_claim.domain.relations)
+            premises += ((each, earlier.claim.where) for each in given if not each.is_order)
             names |= free_symbols(link)
-    return [each for each in premises if each[0] not in step.open_claim.domain.statements]
+    return [
+        each for each in dict(premises).items() if each[0] not in step.open_claim.domain.statements
+    ]
 
 
 def _comments(steps: dict[int, Step], check: Check) -> dict[int, str]:
@@ -176,7 +179,7 @@ def _in_need(gap: str, comment: str | None, path: Path) -> Result:
 
 
 def _reported(step: Step, result: Result) -> Result:
-    if result.verdict is Verdict.INVALID and not step.is_directed:
+    if result.verdict is Verdict.INVALID and (step.gap or not step.is_directed):
         result = Result(None, Verdict.SKIPPED, reason=f"nothing to check: {result.reason}")
     claim = step.claim
     return replace(

@@ -1,15 +1,16 @@
 """Reading a manuscript from top to bottom, into steps to check and results that need no check."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 
 from derive.checking.result import Result, Verdict
 from derive.documents.directives import Cite, Skip, require_directive
-from derive.documents.manuscript import prose
+from derive.documents.manuscript import cues, prose
 from derive.documents.manuscript.declarations import Declarations
-from derive.documents.manuscript.displays import chains
+from derive.documents.manuscript.displays import annotation, arrows, chains, rows_of
 from derive.documents.manuscript.links import Links, Setting, skipped
 from derive.documents.manuscript.outline import Boundary, Maths, Sentence, outline
-from derive.documents.manuscript.scope import EVERYTHING, Doubt, Scope, Standing
+from derive.documents.manuscript.scope import EVERYTHING, JOINT_LAWS, LAWS, Doubt, Scope, Standing
 from derive.documents.manuscript.sources import DIRECTIVE
 from derive.documents.manuscript.steps import Step
 from derive.errors import InputError
@@ -21,12 +22,13 @@ from derive.syntax.plain import plain
 def steps_of(source: Iterable[Token], context: Context) -> Iterator[Step | Result]:
     walk = _Walk()
     walk.said.adopt(context, "the command line")
-    for block in outline(source):
+    for block, following in itertools.pairwise(itertools.chain(outline(source), [Boundary("")])):
         if isinstance(block, Boundary):
-            walk.scope.place.cross(block)
+            walk.cross(block)
         else:
+            comment = following if isinstance(following, list) else []
             with walk.scope.place.in_sentence(prose.text_of(block)):
-                yield from walk.sentence(block)
+                yield from walk.sentence(block, comment if cues.looks_back(comment) else [])
 
 
 class _Walk:
@@ -35,34 +37,66 @@ class _Walk:
         self.said = Declarations(self.scope)
         self.skip_next = False
 
-    def sentence(self, parts: Sentence) -> Iterator[Step | Result]:
+    def cross(self, boundary: Boundary) -> None:
+        place = self.scope.place
+        place.cross(boundary)
+        for said, where in self.said.relations_among(boundary.title):
+            self.scope.add(said, Standing.BACKGROUND, where, place.lasting)
+
+    def sentence(self, parts: Sentence, comment: Sentence) -> Iterator[Step | Result]:
+        """`comment` is the next sentence, if it looks back on this one."""
         text = prose.text_of(parts)
-        if prose.OTHER_BASE.search(text):
-            why = "logarithms may be to another base"
-            self.scope.doubt(["log"], why, lasts=self.scope.place.document)
+        self.note_conventions(text, prose.text_of(comment))
         displays = [each for each in parts if isinstance(each, Maths) and each.display]
         gaps = prose.between_displays(parts)
         yield from self.comments(gaps[0])
         self.said.take_in(gaps[0], text)
-        hedge = prose.denial(text)
+        hedge, lead = cues.denial([*parts, *comment]), gaps[0]
         ahead: list[Step | Result] | None = None
         for i, display in enumerate(displays):
-            before, after = gaps[i], gaps[i + 1]
-            own, rest = prose.trailing(after, another_follows=i + 1 < len(displays))
+            is_last, after = i + 1 == len(displays), gaps[i + 1]
+            is_another = i and cues.joins(gaps[i]) and cues.supposes(lead, [])
+            lead = lead if is_another else gaps[i]  # "suppose that ... and ..."
+            own, rest = cues.trailing(after, another_follows=not is_last)
+            remark = [*rest, *comment] if is_last else []
             self.said.take_in(own, text)
+            if cues.justifies(remark):
+                for reason, where in self.said.relations_among(remark):
+                    self.said.hear([reason], where)
             if ahead is not None:
                 yield from ahead
                 ahead = None
             else:
-                if i + 1 < len(displays) and prose.explains(after):
+                if not is_last and cues.explains(after):
                     # "..., where [display]": its definitions are needed first.
-                    ahead = list(self.display(displays[i + 1], after, gaps[i + 2], hedge))
-                yield from self.display(display, before, own, hedge)
-            hedge = hedge or prose.hedge(before)
+                    ahead = list(self.display(displays[i + 1], after, gaps[i + 2], [], hedge))
+                yield from self.display(display, lead, own, remark, hedge)
+            hedge = hedge or cues.hedge(gaps[i])
             yield from self.comments(after)
             self.said.take_in(rest, text)
-        if word := prose.turn(text):
-            self.scope.doubt([EVERYTHING], f"the passage says '{word}'")
+        if word := cues.turn(text):
+            self.doubt_passage(word, is_firm=False)
+
+    def doubt_passage(self, word: str, is_firm: bool) -> None:
+        place = self.scope.place
+        place.is_preface = False
+        doubt = Doubt(frozenset({EVERYTHING}), f"the passage says '{word}'", is_firm=is_firm)
+        self.scope.add(doubt, Standing.HEARSAY, "", place.passage)
+
+    def note_conventions(self, text: str, comment: str) -> None:
+        scope, place = self.scope, self.scope.place
+        if prose.OTHER_BASE.search(text):
+            scope.doubt(["log"], "logarithms may be to another base", lasts=place.document)
+        if prose.CHANGING_CONSTANTS.search(text):
+            doubt = Doubt(frozenset({"C", "c", "K"}), "constants may change from line to line")
+            scope.add(doubt, Standing.BACKGROUND, "", place.document)
+        if word := prose.first(prose.OF_A_LAW, text + comment):
+            scope.doubt([LAWS], f"the passage says '{word}'")
+        if prose.INDEPENDENT.search(text):
+            why = "independence is used only between variables of known laws"
+            scope.doubt_firmly(why, "", place.earshot, JOINT_LAWS)
+        if word := cues.reductio(text):
+            self.doubt_passage(word, is_firm=True)
 
     def comments(self, parts: Iterable[object]) -> Iterator[Result]:
         for token in (part for part in parts if isinstance(part, Token)):
@@ -80,8 +114,8 @@ class _Walk:
                 return
             said = self.said.obey(directive, comment)
         except InputError as error:
-            doubt = Doubt(frozenset({EVERYTHING}), "a directive could not be read")
-            self.scope.add(doubt, Standing.DIRECTIVE, where, self.scope.place.innermost)
+            lasts = self.scope.place.innermost
+            self.scope.doubt_firmly("a directive could not be read", where, lasts)
             yield Result(None, Verdict.INVALID, reason=str(error), where=where, states=text[:200])
             return
         if isinstance(directive, Cite):
@@ -90,7 +124,7 @@ class _Walk:
             yield Result(None, Verdict.ASSUMED, rests_on=(source,), where=where, states=states)
 
     def display(
-        self, maths: Maths, before: Sentence, after: Sentence, hedge: str
+        self, maths: Maths, before: Sentence, after: Sentence, remark: Sentence, hedge: str
     ) -> Iterator[Step | Result]:
         place = self.scope.place
         with place.in_display():
@@ -99,18 +133,24 @@ class _Walk:
                 if self.skip_next:
                     self.skip_next = False
                     raise InputError("by directive: the author asked to skip it")
-                if not (found := chains(maths)):
+                rows = rows_of(maths)
+                if not (found := chains(rows, maths.display)):
                     raise InputError("no relation: the display asserts nothing")
             except (InputError, RecursionError) as error:
                 yield skipped(maths.source, maths.where, error)
                 return
+            leading = arrows(rows)
+            left_open = cues.left_open(before, after, remark) or r"\iff" * (r"\iff" in leading)
+            hedge = hedge or annotation(maths) or "".join(leading[:1])
             for chain in found:
                 words = [*before, " ", *after, " ", *chain.remarks]
                 setting = Setting(
                     text=prose.text_of(words),
-                    hedge=hedge or prose.hedge(words),
-                    is_named=prose.names(before) or place.is_in("def"),
-                    is_supposed=prose.supposes(before, after) or place.is_in(prose.ASSUMPTION),
+                    hedge=hedge or cues.hedge(words),
+                    left_open=left_open,
+                    demand=cues.demand(before, after, any(each.text == "=" for each in chain.line)),
+                    is_named=cues.names(before) or place.is_in("def"),
+                    is_supposed=cues.supposes(before, after) or place.is_in(prose.ASSUMPTION),
                 )
                 with place.in_row():
                     self.said.take_in(chain.remarks, setting.text)

@@ -1,0 +1,177 @@
+"""How the words around a display present it: as a step, a hypothesis, or something less.
+
+A display may be a condition on its names, or an equation to solve, and English has no end of ways
+to say so. Words are therefore listed twice: those that are known to weaken a display, and those
+that are known not to.
+"""
+
+import re
+
+from derive.documents.manuscript.outline import REFERENCE, Maths, Sentence
+from derive.documents.manuscript.prose import CHOICE, CUE, VAGUE, Role, any_of, first, text_of
+
+# Beside these a display may hold only in circumstances that were not read.
+_HEDGES = any_of(
+    rf"{VAGUE.pattern}|suffices?|solv\w+|to zero|equat(?:e|es|ing)|equality|equivalent\w*|iff"
+    r"|only if|need\w*|(?<!as )requir\w+|want|ensur\w+|must|otherwise|else|cases?|events?"
+    r"|generality|wlog|symmetry|induct\w+|assumptions?|hypothes[ie]s|conditions?|constraints?"
+    r"|under|mod|modulo|approximat\w+|roughly|up to|to first order|asymptotic\w*|convention|not"
+    r"|never|cannot|would|instead|whether|conjecture|hope|Taylor|mean[- ]value|neglecting|ignoring"
+    r"|eventually|all but|near|even|odd|regime|interval|range|setting of|(?-i:On)(?= +\$)"
+    r"|(?:since|because) [\w ]+ bounded|replacing|doubling"
+)
+# These are harmless if the value in question is given.
+OF_A_VALUE = any_of(
+    rf"{CHOICE.pattern}|definitions? of|values? of|by construction|for (?:this|such|these)"
+)
+_CHANCE = any_of("probability|surely")
+_DENIALS = any_of(r"false|wrong\w*|incorrect\w*|fails?|should|impossible|unfortunately")
+# Beside these it is not asserted at all, whatever is known of its names.
+_OPEN_BEFORE = re.compile(
+    r"(?i)(?:\b(?:whether|either|iff|only if|equivalent to|(?:hope|conjecture) that)|^\W*or)\W*$"
+)
+_OPEN_AFTER = re.compile(r"^\W*(?:or|implies|iff|(?:holds )?if and only if|is equivalent)\b")
+_EQUATES = any_of(
+    r"solv\w+|to zero|equat(?:e|es|ing)|set\w* .* equal to|balanc\w+|fixed[- ]point"
+    r"|(?:the|characteristic|quadratic) equation|first-order (?:optimality )?condition"
+)
+_CHOOSING = r"set(?:ting)?|tak(?:e|ing)|cho(?:ose|osing|sen)|pick\w*|select\w*|tun\w+"
+_DEMANDS = re.compile(
+    r"(?i)\b(?:as (?:soon|long) as|once|until|unless|for which|given that|assuming(?: that)?"
+    r"|if we have|(?:suffices|need|require|want|ensure)s?(?: that| to have)?"
+    rf"|(?:{_CHOOSING})(?:\b.* so that)?)[\s:]*$"
+)
+_REDUCTIO = any_of(
+    r"contradict\w+|absurd|the contrary|(?:suppose|assume) (?:not|otherwise)|were false"
+)
+# After these, the rest of a passage may hold only in circumstances that were not read.
+_TURNS = any_of(
+    r"to zero|solv(?:e|ing)|generality|wlog|may assume|otherwise|events?|trivial\w*|are done"
+    r"|nothing to (?:prove|show)|are equivalent|(?:other|opposite|remaining|second) case"
+    r"|(?:suppose|assume)(?: that)?(?: [a-z]+){3}|assumptions?|hypotheses"
+    rf"|(?:as in|satisf\w+|setting of|conditions of)\s+(?:\w+\s+)?\W{REFERENCE[1:-1]}"
+)
+_PLAIN_WORDS = r"""
+a|an|the|this|these|that|it|its|we|one|us|our|there|and|also|both|each|of|by|to|from|in|with
+|for|all|any|every|if|when|whenever|where|let|as|is|are|be|can|may|has|have|then|hence|thus|so|now
+|therefore|consequently|moreover|further(?:more)?|similarly|likewise|finally|first|second|next|last
+|again|indeed|clearly|obviously|note|notice|observe|see|seen|particular|addition|other|hand|words
+|always|well|known|fact|claim\w*|lemma|theorem|proof|prove[sd]?|show[sn]?|holds?|valid|true|follow\w+
+|gets?|obtains?|gives?|yields?|finds?|conclude|deduce|arrive|leads?|becomes?|reads?|us(?:e|es|ing)
+|appl(?:y|ies|ying)|expand\w*|expansion|simplif\w+|factor\w*|collecting|combining|adding|summing
+|multiplying|dividing|squaring|complet\w+|integrat\w+|comput\w+|calculat\w+|algebra\w*|direct\w*
+|short|simple|easy|easily|elementary|standard|basic|classical|useful|routine|straightforward|together
+|terms?|sides?|squares?|sums?|products?|series|geometric|binomial|formula|identity|inequalit\w+
+|bounds?|estimates?|upper|lower|triangle|convex\w*|concav\w+|monoton\w+|logarithm|exponential
+|function|positive|non-?negative|reals?|numbers?|integers?|required|desired|AM|GM|Cauchy|Schwarz
+|will|states?|says?|consequence|variance|mean|at|most|least|plugging|substituting|rearranging|taking
+"""
+_PLAIN = any_of(_PLAIN_WORDS.replace("\n", ""))
+_NAMESAKE = re.compile(r"\b\w+(?: ?['’] ?s?|(?= inequality))")  # "by Young's inequality"
+_WORD = re.compile(rf"{re.escape(REFERENCE)}|[^\W\d]{{2,}}(?!\w*\))")
+_HYPOTHESIS = re.compile(
+    r"\b(?:let|if|when|whenever|provided(?: that)?|where|with|such that|satisfy(?:ing)?"
+    r"|subject to|for|for (?:all|any|every))[\s:]*$",
+    re.IGNORECASE,
+)
+_DEFINING = any_of(r"defined?|defining|denot(?:e|es|ed|ing)|introduc(?:e|ing)|abbreviat\w+")
+_ASIDE = any_of(r"which|equality|tight|sharp|attained|achieved|example|instance|particular")
+_NEXT_CLAUSE = re.compile(r"(?:^\W*|[,;]\s*)(?:and|while|whereas|but|so|hence|thus|we)\b")
+_LOOKS_BACK = re.compile(
+    r"(?i)\W*(?:which|here|this|that|indeed|unfortunately|contradiction|a contradiction"
+    r"|(?:in )?(?:the (?:first|second|third|last|final)|step|inequality|\(\w+\)))"
+)
+_JUSTIFIES = any_of(r"here|us(?:e|es|ed|ing)|follows|because|since|holds?|true|valid")
+
+
+def hedge(parts: Sentence) -> str:
+    text = text_of(parts)
+    return first(_HEDGES, OF_A_VALUE.sub("", text)) or first(OF_A_VALUE, text)
+
+
+def chance(text: str) -> str:
+    return first(_CHANCE, text)
+
+
+def unfamiliar(text: str) -> str:
+    """The first word that is not known to leave a display a plain assertion."""
+    return first(_WORD, _PLAIN.sub("", _NAMESAKE.sub("", text))).replace(REFERENCE, r"\ref")
+
+
+def denial(parts: Sentence) -> str:
+    return first(_DENIALS, _unasided(parts))
+
+
+def left_open(before: Sentence, after: Sentence, comment: Sentence) -> str:
+    """Words by which the display between `before` and `after` is not asserted."""
+    found = first(_OPEN_BEFORE, text_of(before)) or first(_OPEN_AFTER, text_of(after))
+    return found.strip(" ,:") or reductio(text_of(comment))
+
+
+def demand(before: Sentence, after: Sentence, is_equation: bool) -> str:
+    """Words that make a display something to be met by a choice of its names."""
+    lead = text_of(before)
+    equates = first(_EQUATES, f"{lead} {text_of(after)}") if is_equation else ""
+    return first(_DEMANDS, lead).strip(" :") or equates
+
+
+def _unasided(comment: Sentence) -> str:
+    return re.sub(r"(?i)\bequality.*", "", text_of(comment))
+
+
+def reductio(text: str) -> str:
+    return first(_REDUCTIO, text)
+
+
+def turn(text: str) -> str:
+    return first(_TURNS, text)
+
+
+def looks_back(sentence: Sentence) -> bool:
+    """Whether `sentence` is a comment on the display before it."""
+    has_display = any(isinstance(each, Maths) and each.display for each in sentence)
+    return not has_display and bool(_LOOKS_BACK.match(text_of(sentence)))
+
+
+def justifies(comment: Sentence) -> bool:
+    return bool(_JUSTIFIES.search(_unasided(comment)))
+
+
+def joins(between: Sentence) -> bool:
+    return bool(re.fullmatch(r"[\s,]*(and)?\s*", text_of(between)))
+
+
+def explains(after: Sentence) -> bool:
+    return bool(re.fullmatch(r"[\s,]*(where|with)[\s:]*", text_of(after)))
+
+
+def supposes(before: Sentence, after: Sentence) -> bool:
+    """Whether the display between these words is a hypothesis, and not a step."""
+    text = text_of(before)
+    roles = [Role[str(cue.lastgroup)] for cue in CUE.finditer(text)]
+    while roles and roles[-1] in (Role.CONDITION, Role.UNIVERSAL, Role.REASON):
+        if re.match(r"\W*then\b", text_of(after)) and re.search(r"(?i)\bif\b", text):
+            return True
+        roles.pop()
+    if roles[-1:] == [Role.SUPPOSED] and not re.search(r"(?i)\bassuming\b", text):
+        return True
+    return bool(_HYPOTHESIS.search(text))
+
+
+def names(before: Sentence) -> bool:
+    """Whether the display after these words is announced as a definition."""
+    text = text_of(before)
+    cues = [cue for cue in CUE.finditer(text) if cue.lastgroup == Role.MENTION.name]
+    text = text[cues[-1].end() :] if cues else text
+    bare = re.search(rf"(?i)\b(?:let|where|{Role.NAMED.value})[\s:]*$", text)
+    return bool(bare or _DEFINING.search(text))
+
+
+def trailing(after: Sentence, another_follows: bool) -> tuple[Sentence, Sentence]:
+    """The words after a display that still speak of it, and those that go on to something else."""
+    for i, part in enumerate(after):
+        if isinstance(part, str):
+            found = _ASIDE.search(part) or (_NEXT_CLAUSE.search(part) if another_follows else None)
+            if found:
+                return [*after[:i], part[: found.start()]], [part[found.start() :], *after[i + 1 :]]
+    return after, []
