@@ -78,8 +78,9 @@ def repair_text(result: Result) -> str:
     text = statement(repair)
     if repair.claim and result.claim and not repair.states:
         before = result.claim.domain.statements
-        if added := [each for each in repair.claim.domain.statements if each not in before]:
-            text += f", assuming {', '.join(map(plain, added))}"
+        added = (plain(each) for each in repair.claim.domain.statements if each not in before)
+        if unsaid := [each for each in added if not repair.reason.endswith(f"assumption {each}")]:
+            text += f", assuming {', '.join(unsaid)}"
     return f"{text} ({': '.join(filter(None, (verdict_text(repair.verdict), repair.reason)))})"
 
 
