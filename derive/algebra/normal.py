@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from math import factorial, floor
 
-from derive.algebra.powers import DEGREE, Oracle, Powers, has_high_power, primes, rebuilt
+from derive.algebra.powers import DEGREE, LOW_POWER, Oracle, Powers, has_high_power, primes, rebuilt
 from derive.algebra.ratios import (
     Generator,
     Generators,
@@ -201,10 +201,20 @@ class NormalForms(Powers):
 
 
 class Unexpanded(NormalForms):
-    """Keeps each logarithm, root and kl whole: fewer identities show, on fewer generators."""
+    """Keeps each logarithm, root, high power and kl whole: fewer identities show, on fewer
+    generators."""
 
     def _applied(self, name: str, *args: Formula) -> Ratio:
         return self._atom(call(name, *args)) if name == "kl" else super()._applied(name, *args)
+
+    def _constant_power(self, base: Ratio, power: Fraction) -> Ratio | None:
+        if power.denominator > 1 or abs(power) <= LOW_POWER or base.value is not None:
+            return super()._constant_power(base, power)
+        if power < 0:
+            return Ratio(1) / self.of(self.written(base) ** -power)
+        if power % 2 and self.sign(base) < 1:
+            return base * self.of(self.written(base) ** (power - 1))
+        return self._atom(self.written(self._abs(base)) ** power)
 
     def _log(self, argument: Ratio) -> Ratio:
         if argument.value is not None or self.single(argument):

@@ -25,7 +25,7 @@ from derive.language.traversal import walk
 
 DEGREE = 48  # a higher power of a generator becomes a generator of its own
 _MONOMIAL_DEGREE = 256
-_MULTIPLIED_GLADLY, _MULTIPLIED_TERMS = 8, 200  # a larger power of a sum is not multiplied out
+LOW_POWER, _MULTIPLIED_TERMS = 8, 200  # a larger power of a sum is not multiplied out
 _FACTORED_BITS = 64
 
 Oracle = Callable[[Relation], bool]
@@ -116,7 +116,7 @@ class Powers(Generators):
         if (
             power.denominator == 1
             and comb(int(abs(power)) + length - 1, length - 1) > _MULTIPLIED_TERMS
-            and abs(power) > _MULTIPLIED_GLADLY
+            and abs(power) > LOW_POWER
         ):
             return self._atom(self.written(base)) ** int(power)
         return self._root(base, power)
@@ -169,7 +169,7 @@ class Powers(Generators):
 
 def has_high_power(node: Formula | Relation) -> bool:
     powers = (rational(p.args[1]) for p in walk(node) if isinstance(p, Call) and p.name == "**")
-    return any(power and abs(power) > _MULTIPLIED_GLADLY for power in powers)
+    return any(power and abs(power) > LOW_POWER for power in powers)
 
 
 def rebuilt(sign: Fraction, factors: list[tuple[Polynomial, int]]) -> Ratio:

@@ -138,7 +138,7 @@ _INSIDE_SIGNED_UNIT = Range(-ONE, ONE, True, True)
 _QUARTER_TURN = Range.around(-arb.pi() / 2, arb.pi() / 2)
 
 # Strictly increasing functions: Arb's routine, the image and the domain.
-_RISING: dict[str, tuple[Callable[[arb], arb], Range, Range]] = {
+RISING: dict[str, tuple[Callable[[arb], arb], Range, Range]] = {
     "exp": (arb.exp, POSITIVE, LINE),
     "log": (arb.log, LINE, POSITIVE),
     "sqrt": (arb.sqrt, NONNEGATIVE, NONNEGATIVE),
@@ -269,8 +269,8 @@ def _integers_in(x: Range) -> Range:
 
 
 def _applied(name: str, x: Range, *more: Range) -> Range:
-    if name in _RISING:
-        return x.rising(*_RISING[name])
+    if name in RISING:
+        return x.rising(*RISING[name])
     match name, more:
         case "+", (y,):
             return x.plus(y)

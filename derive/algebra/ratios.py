@@ -20,6 +20,7 @@ Monomial: TypeAlias = dict[int, int]  # the power of each generator, by its inde
 
 GENERATORS = 40
 TERMS = 3000
+_LONGEST_SUM = 64
 POLYNOMIALS = fmpq_mpoly_ctx.get(("g", GENERATORS), "lex")
 
 
@@ -242,8 +243,11 @@ def _place(term: tuple[Fraction, Monomial]) -> tuple[bool, int, list[tuple[int, 
 
 
 def _total(signed: Iterable[tuple[bool, Formula]]) -> Formula:
+    listed = list(signed)
+    if len(listed) > _LONGEST_SUM:  # by halves, or the tree would be too deep to walk
+        return _total(listed[: len(listed) // 2]) + _total(listed[len(listed) // 2 :])
     total: Formula | None = None
-    for negative, term in signed:
+    for negative, term in listed:
         if total is None:
             total = -term if negative else term
         else:

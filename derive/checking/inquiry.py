@@ -8,20 +8,20 @@ from functools import partial
 from math import inf
 from typing import TypeVar
 
-from derive.checking.closed import has_operator, is_true, without_operators
-from derive.checking.goal import Budget, OutOfTime, Proof
+from derive.checking.closed import is_true, without_operators
+from derive.checking.goal import Budget, Goal, OutOfTime, Proof
 from derive.checking.occupancy import Occupancy
 from derive.checking.order.assumptions import with_constants
-from derive.checking.prover import DEPTH, needed_conditions, prove
+from derive.checking.prover import DEPTH, Search, needed_conditions
 from derive.checking.result import Result, Verdict, Witness
 from derive.checking.search import PointSearch
 from derive.checking.search.gauge import State
 from derive.checking.witness import confirm_point
 from derive.errors import InputError
-from derive.language.claim import Claim
+from derive.language.claim import Claim, Domain
 from derive.language.defined import side_conditions
-from derive.language.formula import Condition
-from derive.language.traversal import free_symbols
+from derive.language.formula import INFINITY, Condition, Relation, Symbol
+from derive.language.traversal import BINDERS, free_symbols, has_operator, walk
 
 Found = TypeVar("Found")
 
@@ -35,11 +35,13 @@ _METHODS = {"point": "search", "path": "path", "law": "finite law"}
 class Inquiry:
     def __init__(self, claim: Claim) -> None:
         (self.link,) = claim.links
-        self.domain, self.constants = with_constants(claim)
+        domain, self.constants = with_constants(claim)
+        self.domain = _without_infinite_bounds(domain)
         self.claim = Claim(claim.links, self.domain)
         self.points = None if self.domain.random else PointSearch(self.claim)
         self.occupancy = Occupancy(self.claim, self.points)
         self.faults: list[str] = []
+        self._prover = Search(Budget(0))
         self._tried_closed_form = False
 
     def glance(self, budget: Budget) -> Result | None:
@@ -122,7 +124,7 @@ class Inquiry:
             from derive.checking.order.proof import prove_order
 
             return prove_order(self.link, self.domain, budget.left)
-        return prove(self.link, self.domain, budget.left, depth)
+        return self._prover.take_turn(Goal(self.link, self.domain), budget, depth)
 
     def _guarded(
         self, stage: Callable[[Budget], Found], budget: Budget, share: float = 1, most: float = inf
@@ -191,3 +193,17 @@ class Inquiry:
             Budget(_SIDE_CONDITION_SECONDS),
         )
         return every if needed is None else tuple(each for each in needed if each in every)
+
+
+def _without_infinite_bounds(domain: Domain) -> Domain:
+    """To assume f < oo is only to assume that f has a value, unless an operator may diverge."""
+
+    def finite(relation: Relation) -> Condition:
+        rising = relation.mirrored() if ">" in relation.sign else relation
+        if rising.sign == "<" and (rising.left == -INFINITY or rising.right == INFINITY):
+            f = rising.left if rising.right == INFINITY else rising.right
+            if not any(isinstance(part, BINDERS) or part == INFINITY for part in walk(f)):
+                return () if isinstance(f, Symbol) else (f < f + 1,)
+        return (relation,)
+
+    return replace(domain, relations=tuple(r for each in domain.relations for r in finite(each)))

@@ -9,6 +9,7 @@ from derive.checking.lines import curves
 from derive.checking.methods import (
     bisection,
     cases,
+    congruence,
     constants,
     convexity,
     integers,
@@ -54,6 +55,7 @@ METHODS: tuple[tuple[Method, int], ...] = (
     (on_demand.induction, 1),
     (on_demand.sum_bounds, 1),
     (shares.by_shares, 1),
+    (congruence.by_congruence, 1),
     (bisection.by_bisection(boxes=200), 1),
     (polynomial.by_z3(rounds=8, effort=3, expand=False), 1),
     (bisection.by_bisection(boxes=4000), 2),
@@ -84,11 +86,8 @@ def prove(
     relation: Relation, domain: Domain | None = None, seconds: float = 10.0, depth: int = DEPTH
 ) -> Proof | None:
     """A proof that `relation` holds on `domain` wherever it is defined, if one is found in time."""
-    search, goal = Search(Budget(seconds)), Goal(relation, domain or Domain())
-    try:
-        return None if relation.is_order else search.prove(goal, depth)
-    except (OutOfTime, RecursionError):
-        return None
+    budget, goal = Budget(seconds), Goal(relation, domain or Domain())
+    return None if relation.is_order else Search(budget).take_turn(goal, budget, depth)
 
 
 def unsatisfiable(domain: Domain, *nodes: Formula | Relation, seconds: float = 1.0) -> bool:
@@ -123,6 +122,19 @@ class Search:
         self._false: dict[Goal, bool] = {}
         self._open: set[Goal] = set()
         self._reductions: dict[tuple[Goal, Method], Iterator[Reduction]] = {}
+
+    def take_turn(self, goal: Goal, budget: Budget, depth: int) -> Proof | None:
+        """Go on from where the last turn ran out of time."""
+        self.budget = budget
+        self._failed_at.clear()
+        # Balls had only a share of the last turn, and may get further in this one.
+        self._reductions = {
+            key: found for key, found in self._reductions.items() if key[1] != constants.by_balls
+        }
+        try:
+            return self.prove(goal, depth)
+        except (OutOfTime, RecursionError):
+            return None
 
     def prove(self, goal: Goal, depth: int = 1) -> Proof | None:
         while self._failed_at.get(goal, -1) < depth and not (
@@ -159,13 +171,18 @@ class Search:
         """The method runs once, and only as far as its reductions are asked for."""
         self.budget.check()
         if (goal, method) not in self._reductions:
-            hopeful = (
-                r
-                for r in method(goal, self)
-                if r.is_equivalent or not any(map(self._is_false, r.goals))
-            )
-            self._reductions[goal, method] = tee(hopeful, 1)[0]
+            self._reductions[goal, method] = tee(self._hopeful(goal, method), 1)[0]
         return copy(self._reductions[goal, method])
+
+    def _hopeful(self, goal: Goal, method: Method) -> Iterator[Reduction]:
+        try:
+            for reduction in method(goal, self):
+                if reduction.is_equivalent or not any(map(self._is_false, reduction.goals)):
+                    yield reduction
+            self.budget.check()
+        except OutOfTime:  # the method was cut short, so the next turn runs it again
+            self._reductions.pop((goal, method), None)
+            raise
 
     def _complete(self, goal: Goal, reduction: Reduction, depth: int) -> Proof | None:
         if any(map(self._is_false, reduction.goals)):

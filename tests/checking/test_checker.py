@@ -68,7 +68,7 @@ def test_only_side_conditions_that_add_something_are_reported():
 
 
 def test_a_fault_in_the_prover_does_not_lose_the_claim(monkeypatch):
-    monkeypatch.setattr(inquiry, "prove", lambda *_: 1 // 0)
+    monkeypatch.setattr(inquiry.Search, "take_turn", lambda *_: 1 // 0)
     assert check("x**x >= 0.6922007", "x > 0").verdict is Verdict.REFUTED
     result = check("x**2 >= 0")
     assert result.verdict is Verdict.TESTED
@@ -93,3 +93,25 @@ def test_numbers_alone_need_neither_sympy_nor_z3():
     )
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert output.split() == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("states", "assume", "verdict"),
+    [
+        ("x > 1", "1 < x < oo", Verdict.PROVED),
+        ("x > 2", "1 < x < oo", Verdict.REFUTED),
+        ("x > 0", "-oo < log(x)", Verdict.PROVED),
+        ("E[X]**2 >= E[X**2]", "X in RandomVariables, E[X**2] < oo", Verdict.REFUTED),
+    ],
+)
+def test_to_assume_that_a_value_is_finite_costs_no_verdict(states, assume, verdict):
+    assert check(states, assume).verdict is verdict
+
+
+def test_infinity_is_not_a_constant():
+    assert check("oo <~ 1").verdict is not Verdict.PROVED
+
+
+def test_a_high_power_stalls_neither_z3_nor_the_normal_form():
+    assert check("(x**2 + 1)**50 >= (2*abs(x))**50").verdict is Verdict.PROVED
+    assert check("(x + y)**31 <= (2*z)**31", "x <= z", "y <= z").verdict is Verdict.PROVED

@@ -48,7 +48,7 @@ def mass(name, *args):
 def cases_of(name):
     pi = +mp.pi
     match name:
-        case "atan" | "erf":
+        case "atan" | "erf" | "sin" | "cos":
             return [(u, getattr(mpmath, name)(u), pi) for u in GRID]
         case "asin":
             return [(u, mpmath.asin(u), pi) for u in GRID if abs(u) <= 1]
@@ -83,8 +83,9 @@ def test_of_one_value(name):
 
 @pytest.mark.parametrize("name", lemmas.OF_TWO_VALUES)
 def test_of_two_values(name):
-    pairs = product(cases_of(name), repeat=2)
-    assert_all_hold(lemmas.OF_TWO_VALUES[name], [(*a[:2], *b[:2]) for a, b in pairs])
+    few = [(x, p, v) for x, p, v in cases_of("**") if x in UNIT or x == p or p == 2]
+    cases = few if name == "**" else [each[:2] for each in cases_of(name)]
+    assert_all_hold(lemmas.OF_TWO_VALUES[name], [(*a, *b) for a, b in product(cases, repeat=2)])
 
 
 def test_the_divergence_against_its_inverse():

@@ -5,8 +5,9 @@ from fractions import Fraction
 import pytest
 
 from derive.checking import smt
-from derive.checking.prover import needed_conditions, prove, unsatisfiable
-from derive.language.formula import Symbol
+from derive.checking.goal import Budget, Goal, OutOfTime, Reduction
+from derive.checking.prover import Search, needed_conditions, prove, unsatisfiable
+from derive.language.formula import Symbol, formula
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 
@@ -91,3 +92,22 @@ def test_a_model_satisfies_polynomial_assumptions():
     point = smt.model(Context.of(["x*y == 1, x - y > 1000"]).domain.relations, seconds=60)
     assert point["x"] * point["y"] == 1 and point["x"] - point["y"] > 1000
     assert smt.model((Symbol("x") ** 2 < Fraction(0),), seconds=60) is None
+
+
+def test_a_turn_runs_again_only_the_method_that_was_cut_short():
+    calls = []
+
+    def declines(goal, prover):
+        calls.append("declines")
+        return ()
+
+    def slow(goal, prover):
+        calls.append("slow")
+        if calls.count("slow") == 1:
+            raise OutOfTime
+        yield Reduction("slow", "At last")
+
+    search, goal = Search(Budget(0), ((declines, 0), (slow, 0))), Goal(formula(1) > 0)
+    assert search.take_turn(goal, Budget(60), depth=0) is None
+    assert search.take_turn(goal, Budget(60), depth=0).method == "slow"
+    assert calls == ["declines", "slow", "slow"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from derive.algebra.powers import has_high_power
 from derive.checking.goal import Goal, Method, Prover, Reduction
 from derive.checking.result import Step
 from derive.checking.setting import Setting, over_reals, setting
@@ -13,7 +14,7 @@ from derive.syntax.plain import plain
 
 
 def by_z3(rounds: int, effort: int, expand: bool = True) -> Method:
-    """Without `expand`, logarithms and roots stay whole; that is tried only if it matters."""
+    """Without `expand`, logarithms, roots and high powers stay whole, if there are any."""
 
     @over_reals
     def method(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
@@ -35,6 +36,8 @@ def _may_split(node: Formula) -> bool:
     match node:
         case Call("log" | "sqrt", (Call("*" | "/"),)) | Call("kl"):
             return bool(free_symbols(node))
+        case Call("**"):
+            return has_high_power(node)
     return False
 
 

@@ -1,11 +1,12 @@
-"""A polynomial in many variables as a nonnegative combination of products and squares.
+"""A polynomial in many variables as a nonnegative combination of products, squares and means.
 
 Each monomial becomes an unknown of its own, so that z3 has only linear arithmetic to do.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, islice
 from math import isqrt
 
 from derive.algebra.normal import NormalForms
@@ -19,6 +20,7 @@ from derive.language.traversal import walk
 Signed = tuple[Polynomial, bool]  # nonnegative, and positive if the flag is set
 
 _FEWEST_VARIABLES, _MONOMIALS, _HYPOTHESES, _EFFORT = 3, 80, 12, 30
+_MEANS = 2000  # choices of monomials that are looked at, for each number of them
 
 
 @of_inequalities
@@ -38,6 +40,7 @@ def by_products(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction
     facts += [(p * q, s and t) for (p, s), (q, t) in combinations_with_replacement(facts, 2)]
     facts += list(_multiples(facts, target, nonnegative))
     facts += ((square, False) for square in _squares(target, nonnegative))
+    facts += ((excess, False) for excess in _means(target, nonnegative))
     facts.append((-target, not goal.is_strict))
     unknowns: dict[tuple[tuple[int, int], ...], int] = {}
     clauses = []
@@ -54,7 +57,7 @@ def by_products(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction
         solve(list(unknowns.values()), clauses, [], prover.budget, _EFFORT, is_linear=True)
         is UNSATISFIABLE
     ):
-        text = "The difference is a sum of squares and of products of the assumptions (z3)"
+        text = "The difference is a sum of squares, AM-GM gaps and products of assumptions (z3)"
         yield Reduction("squares", text)
 
 
@@ -92,3 +95,18 @@ def _squares(target: Polynomial, nonnegative: set[int]) -> Iterator[Polynomial]:
             for t in sorted({Fraction(1), Fraction(2), Fraction(1, 2), balanced}):
                 ends = constant(t) * product(a) + constant(1 / t) * product(b)
                 yield from (ends - 2 * mean, ends + 2 * mean)
+
+
+def _means(target: Polynomial, nonnegative: set[int]) -> Iterator[Polynomial]:
+    """A sum of n nonnegative monomials, +- n times their geometric mean, all from `target`."""
+    wanted = [m for _, m in terms(target)]
+    positive = [m for c, m in terms(target) if c > 0 and _is_nonnegative(m, nonnegative)]
+    for n in range(3, 7):
+        powers = {frozenset((i, n * k) for i, k in m.items()): m for m in wanted}
+        for chosen in islice(combinations_with_replacement(positive, n), _MEANS):
+            whole = Counter[int]()
+            for monomial in chosen:
+                whole.update(monomial)
+            if (mean := powers.get(frozenset(whole.items()))) is not None and mean not in chosen:
+                total = sum(map(product, chosen), constant(0))
+                yield from (total - n * product(mean), total + n * product(mean))

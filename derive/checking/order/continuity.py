@@ -56,12 +56,13 @@ def by_continuity(small: Formula, large: Formula, region: Region, seconds: float
         inside = Domain(
             (*([] if low is None else [low < x]), *([] if high is None else [x < high]))
         )
+        shown = []
         for condition in needed:
             if not (proof := prove(condition, inside, min(seconds, region.budget.left))):
                 return None
-        steps.append(
-            Step(f"Where {plain(inside.relations)}, the ratio is continuous.", None, (proof.step,))
-        )
+            shown.append(proof.step)
+        where = f"Where {plain(inside.relations)}, the ratio is continuous."
+        steps.append(Step(where, None, (shown[-1],)))
     text = "A continuous ratio with finite limits at the ends of an interval is bounded on it."
     return Step(text, Relation(small, "<~", large), tuple(steps))
 

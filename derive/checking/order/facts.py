@@ -93,7 +93,7 @@ def of_call(node: Call, region: Region) -> Iterator[Step]:
             if large := region.shows(n >= (2 if x.name == "factorial" else 3)):
                 yield _same(node, n * log(n), "By Stirling's formula.", large)
         case "binomial":
-            yield from _of_binomial(node, *node.args, region)
+            yield from _of_binomial(node, x, node.args[1], region)
         case "max" | "min":
             yield _fact(node, "<~", total(map(abs, node.args)), "It is one of its arguments.")
             for arg in node.args:
@@ -190,7 +190,7 @@ def of_mild_cancellation(node: Formula, region: Region) -> Iterator[Step]:
 
 def without_difference(parts: Parts, region: Region) -> Formula | None:
     """f(a) - f(b) in terms of a - b, where f is a power, exp or log."""
-    if len(parts) != 2 or sum(parts.values()):
+    if len(parts) != 2 or sum(parts.values(), Fraction(0)) != 0:
         return None
     first, second = sorted(parts, key=lambda term: term == ONE)
     match first, second:

@@ -48,8 +48,8 @@ class _PathSearch:
         self.link = without_operators(link, domain) if has_operator(link) else link
         self.points, self.claim, self.random = points, points.claim, Random(len(points.samples))
         self.s = s = Symbol(fresh_name("s", self.claim.symbols))
-        self.plain_rates = (None, s, 1 / s)
-        self.rates = (*self.plain_rates * 2, s**2, 1 / s**2, exp(s), exp(-s))
+        self.plain_rates: Rates = (None, s, 1 / s)
+        self.rates: Rates = (*self.plain_rates * 2, s**2, 1 / s**2, exp(s), exp(-s))
         self.rare_rates = (s**3, 1 / s**3, sqrt(s), 1 / sqrt(s), log(s), 1 / log(s), s**6, 1 / s**6)
         self.seen: set[tuple[Formula, ...]] = set()
 
@@ -97,10 +97,11 @@ class _PathSearch:
         """Give each variable in turn the plainest course on which the ratio still grows."""
         s, path = self.s, self.path(plan, rates)
         for i, placement in enumerate(plan):
-            numbers = map(formula, (1, 2, 3, Fraction(1, 2), Fraction(1, 4), 0))
+            numbers = (formula(Fraction(k, 4)) for k in (4, 8, 12, 2, 1, 0))
             courses = (*numbers, s, 1 / s, s**2, 1 / s**2, exp(s))
-            others = [(Placement(placement.axis, course), None) for course in courses]
-            others += [(Placement(placement.axis, end), None) for end in placement.axis.ends]
+            others: list[tuple[Placement, Formula | None]] = [
+                (Placement(placement.axis, each), None) for each in (*courses, *placement.axis.ends)
+            ]
             if placement.step:
                 others += [(placement, rate) for rate in self.plain_rates]
             for other, rate in () if placement.axis.solved else others:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from flint import arb, ctx
 
 from derive.checking.folding import ONE, ZERO, fold
+from derive.checking.methods.cases import replaced
 from derive.checking.order.continuity import by_continuity
 from derive.checking.order.region import Region
 from derive.checking.order.terms import product_of
@@ -13,7 +14,7 @@ from derive.checking.result import Step
 from derive.checking.search.plans import rational
 from derive.language.claim import Domain
 from derive.language.formula import Formula, Number, Relation, Symbol, call, log
-from derive.language.traversal import free_symbols, map_children, substitute, walk
+from derive.language.traversal import free_symbols, substitute, walk
 from derive.numerics.balls import enclose
 
 _X = Symbol("x")
@@ -45,10 +46,6 @@ def of_one_quantity(node: Formula, region: Region) -> Step | None:
 
 def _as_function(node: Formula) -> tuple[Formula, Formula] | None:
     """The smallest part through which alone `node` depends on its symbols, and `node` in x."""
-
-    def replaced(within: Formula, part: Formula, by: Formula) -> Formula:
-        return by if within == part else map_children(within, lambda c: replaced(c, part, by))
-
     for part in reversed(list(walk(node))[1:]):
         if free_symbols(part) and not free_symbols(replaced(node, part, ONE)):
             return part, replaced(node, part, _X)

@@ -18,7 +18,7 @@ from derive.checking.search.gauge import State
 from derive.checking.search.plans import Point
 from derive.checking.witness import requirements
 from derive.language.claim import Domain
-from derive.language.formula import Formula, Moment, Probability, Relation
+from derive.language.formula import INFINITY, Formula, Moment, Probability, Relation
 from derive.language.traversal import children, free_symbols
 from derive.numerics.balls import enclose
 
@@ -44,7 +44,7 @@ class Region:
             parameters = (arg for name in names & laws.keys() for arg in laws[name].args)
             return (names - laws.keys()) | free_symbols(*parameters) <= self.domain.fixed
         if free_symbols(node) <= self.domain.fixed:
-            return True
+            return node != INFINITY
         return bool(self.domain.laws and children(node)) and all(
             map(self.is_constant, children(node))
         )

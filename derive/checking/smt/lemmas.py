@@ -90,8 +90,11 @@ OF_FUNCTION: dict[str, tuple[Lemma, ...]] = {
     "**": (
         lambda x, p, v: (x >= 0, v >= 0),
         lambda x, p, v: (x > 0, v > 0),
+        lambda x, p, v: (x**2 > 0, v**2 > 0),
         lambda x, p, v: (x**2 <= 1, p >= 0, v**2 <= 1),
         lambda x, p, v: (x**2 >= 1, p >= 0, v**2 >= 1),
+        lambda x, p, v: (x**2 >= 1, p <= 0, v**2 <= 1),
+        lambda x, p, v: (x**2 <= 1, p <= 0, v**2 >= 1),
         lambda x, p, v: (x**2 <= 0, p > 0, v**2 <= 0),
         lambda x, p, v: (x >= 0, p >= 1, v >= 1 + p * (x - 1)),
         lambda x, p, v: (x >= 0, p <= 0, v >= 1 + p * (x - 1)),
@@ -126,10 +129,18 @@ OF_FUNCTION: dict[str, tuple[Lemma, ...]] = {
 }
 ODD = ("atan", "asin", "erf")
 
-# v = f(u) and w = f(x).
+# v = f(u) and w = f(x); for a power, v = u**p and w = x**q.
 OF_TWO_VALUES: dict[str, tuple[Lemma, ...]] = {
     "atan": (lambda u, v, x, w: (u < x, v < w), lambda u, v, x, w: (u <= x, w - v <= x - u)),
     "asin": (lambda u, v, x, w: (u <= x, w - v >= x - u),),
+    "**": (
+        lambda u, p, v, x, q, w: (u >= 0, u < x, p > 0, p <= q, p >= q, v < w),
+        lambda u, p, v, x, q, w: (u >= 1, u <= x, p >= 0, p <= q, v <= w),
+        lambda u, p, v, x, q, w: (u >= 1, u < x, p > 0, p <= q, v < w),
+        lambda u, p, v, x, q, w: (u >= 0, u <= x, u <= 1, q >= 0, p >= q, v <= w),
+    ),
+    "sin": (lambda u, v, x, w: ((v - w) ** 2 <= (u - x) ** 2,),),
+    "cos": (lambda u, v, x, w: ((v - w) ** 2 <= (u - x) ** 2,),),
     "erf": (lambda u, v, x, w: (u < x, v < w),),
     "LambertW": (lambda u, v, x, w: (u < x, v < w),),
     "gamma": (lambda u, v, x, w: (2 * u >= 3, u < x, v < w),),

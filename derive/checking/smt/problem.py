@@ -47,6 +47,8 @@ from derive.language.traversal import walk
 _FACTS_A_ROUND = 4
 _FACTS_PRUNED = 16
 _MONOMIALS = 12
+# Beyond this degree, or degree times terms, z3 may stay in one step, deaf to its limits.
+_HIGHEST_DEGREE, _LARGEST = 40, 5000
 _NEED_PI = ("sin", "cos", "tan", "atan", "asin", "acos", "erf", "erfc")
 
 
@@ -199,6 +201,8 @@ class Problem:
     def _atom(self, relation: Relation) -> str:
         """The relation without its denominator, which is not zero."""
         gap = self.forms.of(relation.left - relation.right)
+        if gap.top.total_degree() > min(_HIGHEST_DEGREE, _LARGEST // (len(gap.top) or 1)):
+            raise OutOfReach
         self._declare(gap.indices)
         top = gap.top
         for factor, power in gap.bottom.factor()[1] if relation.sign not in ("==", "!=") else ():
