@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from math import comb, factorial, prod
+from operator import add, mul
 
 from derive.language.formula import INFINITY, PI, Condition, Formula, Term, call, exp, formula, sqrt
 
@@ -20,6 +23,8 @@ class Family:
     blurred: Callable[..., Formula] | None = None
     # For a stable law with a location and a scale: the scales of a sum add in this power.
     stability: int = 0
+    # E[X**k], for a law that has every moment. It takes the integer k >= 1 first.
+    moment: Callable[..., Formula] | None = None
 
 
 BLURRED_STUDENT = "blurred_student"  # of (x, σ, df); with df = 1 it is the Voigt profile
@@ -36,6 +41,22 @@ def _half_line(*_: Formula) -> tuple[Term, Term]:
 def _student(x: Formula, df: Formula) -> Formula:
     height = call("gamma", (df + 1) / 2) / (sqrt(df * PI) * call("gamma", df / 2))
     return height * (1 + x**2 / df) ** (-(df + 1) / 2)
+
+
+def _symmetric_moment(k: int, loc: Formula, scale: Formula, even: Callable[[int], int]) -> Formula:
+    """Of loc + scale·Z, where `even` gives the even moments of a symmetric Z."""
+    return reduce(
+        add, (comb(k, j) * even(j) * scale**j * loc ** (k - j) for j in range(0, k + 1, 2))
+    )
+
+
+def _poisson_moment(k: int, mean: Formula) -> Formula:
+    """Touchard's polynomial, whose coefficients count partitions into j blocks."""
+
+    def partitions(j: int) -> int:
+        return sum((-1) ** i * comb(j, i) * (j - i) ** k for i in range(j)) // factorial(j)
+
+    return reduce(add, (partitions(j) * mean**j for j in range(1, k + 1)))
 
 
 def _normal_tail(z: Formula) -> Formula:
@@ -65,6 +86,9 @@ FAMILIES = {
             _line,
             lambda x, mean, sd: exp(-((x - mean) ** 2) / (2 * sd**2)) / (sd * sqrt(2 * PI)),
             stability=2,
+            moment=lambda k, mean, sd: _symmetric_moment(
+                k, mean, sd, lambda j: prod(range(1, j, 2))
+            ),
         ),
         Family(
             "Cauchy",
@@ -84,6 +108,7 @@ FAMILIES = {
             _line,
             lambda x, loc, scale: exp(-abs(x - loc) / scale) / (2 * scale),
             blurred=_blurred_laplace,
+            moment=lambda k, loc, scale: _symmetric_moment(k, loc, scale, factorial),
         ),
         Family(
             "StudentT",
@@ -100,6 +125,9 @@ FAMILIES = {
             lambda a, b: (a, b),
             lambda x, a, b: 1 / (b - a),
             blurred=_blurred_uniform,
+            moment=lambda k, a, b: (
+                reduce(add, (a**j * b ** (k - j) for j in range(k + 1))) / (k + 1)
+            ),
         ),
         Family(
             "Exponential",
@@ -108,6 +136,7 @@ FAMILIES = {
             _half_line,
             lambda x, rate: rate * exp(-rate * x),
             blurred=_blurred_exponential,
+            moment=lambda k, rate: factorial(k) / rate**k,
         ),
         Family(
             "ChiSquare",
@@ -115,6 +144,7 @@ FAMILIES = {
             lambda df: (df > 0,),
             _half_line,
             lambda x, df: x ** (df / 2 - 1) * exp(-x / 2) / (2 ** (df / 2) * call("gamma", df / 2)),
+            moment=lambda k, df: reduce(mul, (df + 2 * j for j in range(k))),
         ),
         Family(
             "Bernoulli",
@@ -131,6 +161,7 @@ FAMILIES = {
             _half_line,
             lambda k, mean: exp(-mean) * mean**k / call("factorial", k),
             discrete=True,
+            moment=_poisson_moment,
         ),
     )
 }

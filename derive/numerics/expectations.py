@@ -124,6 +124,9 @@ def _over(f: Formula, name: str, laws: Laws) -> Formula:
         chances = ((k, law.density(formula(k))) for k in (0, 1))
         parts = (((p * substitute(f, {name: k}), (p > 0,)), (NOUGHT, ())) for k, p in chances)
         return plus(*map(Piecewise, parts))
+    if law.family.moment and (found := coefficients(f, name, 8)):  # exact, so it can meet an atom
+        terms = (c * law.family.moment(k, *law.args) if k else c for k, c in enumerate(found))
+        return reduce(plus, terms)
     if law.family.stability:
         location, scale = law.args
         f, law = substitute(f, {name: plus(location, times(scale, x))}), _standard(law.name)

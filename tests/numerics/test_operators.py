@@ -117,6 +117,7 @@ CLOSED_FORMS = {
     "Cov[X, X*B]; X ~ Laplace(0, 1); B ~ Bernoulli(1/4)": lambda: 0.5,
     f"P[W + X + Y > 2]; {NORMAL}; X ~ Normal(1, 2); Y ~ Normal(0, 2)": lambda: mp.ncdf(-1 / mpf(3)),
     "P[X > Y + 2]; X ~ Cauchy(0, 1); Y ~ Cauchy(0, 1)": lambda: 0.25,
+    "P[X >= E[X]]; X ~ Poisson(3)": lambda: 1 - 17 * mp.exp(-3) / 2,
     "P[X + Y <= 3]; X ~ Poisson(1); Y ~ Poisson(2)": lambda: 13 * mp.exp(-3),
     "P[X < Y]; X ~ Exponential(1); Y ~ Exponential(2)": lambda: mpf(1) / 3,
     f"E[cos(W + Y)]; {NORMAL}; Y ~ Uniform(-1, 1)": lambda: mp.exp(-0.5) * mp.sin(1),
@@ -156,6 +157,23 @@ def test_every_digit_is_right(text):
 )
 def test_the_constants_of_the_gibbs_models(text, expected):
     assert value(text, 30).value == expected
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        "Normal(1, 2)",
+        "Laplace(-1, 3)",
+        "Uniform(-1, 2)",
+        "Exponential(3)",
+        "ChiSquare(5)",
+        "Poisson(3/2)",
+    ],
+)
+def test_exact_moments_agree_with_the_density(law):
+    polynomial = "(X - 1/3)**5*(X + 2)"
+    by_density = value(f"E[exp(0*X)*{polynomial}]; X ~ {law}")
+    assert float(value(f"E[{polynomial}]; X ~ {law}")) == pytest.approx(float(by_density), 1e-14)
 
 
 def test_a_coupled_integral_over_a_quadrant():

@@ -12,6 +12,7 @@ from sympy import Expr
 from derive.algebra.moments import Moments
 from derive.algebra.terms import coefficients
 from derive.algebra.translate import from_sympy, sympy_symbols, to_sympy
+from derive.checking.calculus.bounds import outermost
 from derive.checking.calculus.scope import Scope, between
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
@@ -28,7 +29,7 @@ from derive.language.formula import (
     Sign,
     Symbol,
 )
-from derive.language.traversal import BINDERS, children, free_symbols, walk
+from derive.language.traversal import children, free_symbols, walk
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,16 +128,9 @@ def _implied(goal: Goal) -> Iterator[Relation]:
     """Variables lie in their supports, and what stands under an expectation is defined."""
     for each in goal.domain.laws:
         yield from between(Symbol(each.name), *each.law.support)
-    for node in _outside_cases(goal.relation, *goal.hypotheses):
+    for node in outermost(goal.relation, *goal.hypotheses):
         if isinstance(node, Moment | Probability):
             yield from side_conditions(*children(node), on=goal.domain)
-
-
-def _outside_cases(*nodes: Formula | Relation) -> Iterator[Formula | Relation]:
-    for node in nodes:
-        yield node
-        if not isinstance(node, (Piecewise, *BINDERS)):
-            yield from _outside_cases(*children(node))
 
 
 def _has_cases(relation: Relation) -> bool:

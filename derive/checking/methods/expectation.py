@@ -7,14 +7,20 @@ from itertools import chain
 import sympy
 
 from derive.algebra.translate import Abs, from_sympy
-from derive.checking.calculus.bounds import bounded, directions, in_logarithms, is_plausible
+from derive.checking.calculus.bounds import (
+    bounded,
+    directions,
+    in_logarithms,
+    is_plausible,
+    outermost,
+)
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.laws import facts, interpolation
 from derive.checking.laws.pointwise import certificates
 from derive.checking.laws.problem import Fact, Problem
 from derive.language.claim import Domain
 from derive.language.defined import side_conditions
-from derive.language.formula import Formula, Moment, Piecewise, Probability, Symbol
+from derive.language.formula import Formula, Moment, Probability, Symbol
 from derive.language.moments import has_moment
 from derive.language.traversal import (
     BINDERS,
@@ -31,7 +37,7 @@ def expectation(goal: Goal, prover: Prover) -> Iterator[Reduction]:
 
 
 def _reductions(goal: Goal, prover: Prover) -> Iterator[Reduction]:
-    if any(map(_is_out_of_reach, walk(goal.relation, *goal.hypotheses))):
+    if not _is_within_reach(goal):
         return
     problem = Problem(goal, prover)
     problem.facts += list(facts.linear_facts(problem))
@@ -50,15 +56,13 @@ def _reductions(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     yield from _by_second_moments(problem)
 
 
-def _is_out_of_reach(node: Formula) -> bool:
+def _is_within_reach(goal: Goal) -> bool:
     """A moment under a binder is no constant, and one in a case not taken may be undefined."""
-    if isinstance(node, Piecewise):
-        return any(
-            side_conditions(*children(part))
-            for part in walk(node)
-            if isinstance(part, Moment | Probability)
-        )
-    return isinstance(node, BINDERS) and has_moment(node)
+    nodes = goal.relation, *goal.hypotheses
+    if any(isinstance(node, BINDERS) and has_moment(node) for node in walk(*nodes)):
+        return False
+    moments = {node for node in walk(*nodes) if isinstance(node, Moment | Probability)}
+    return not any(side_conditions(*children(m)) for m in moments - set(outermost(*nodes)))
 
 
 def _pointwise(problem: Problem) -> Iterator[Reduction]:
