@@ -137,6 +137,10 @@ class Scope:
         elif standing is not Standing.BACKGROUND:
             self._hide_other_cases(fact, lapses if lapses and lapses.is_open else lasts)
         about = subjects(content)
+        if standing is Standing.BACKGROUND:  # it lasts long, so a repeat would only cost time
+            known = (old for name in about for old in self.about(name) if old.lasts is lasts)
+            if any(old.standing is standing and old.content == content for old in known):
+                return
         self._file(fact, about if isinstance(content, Definition) else self.reached(about))
 
     def define(self, definition: Definition, standing: Standing, where: str, lasts: Span) -> bool:
