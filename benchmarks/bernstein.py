@@ -15,6 +15,7 @@ from pathlib import Path
 
 from measure import DERIVE, print_table, whole_process
 
+import derive
 from theorems.bernstein import constants
 from theorems.bernstein.comparison import Comparison
 
@@ -35,6 +36,30 @@ ALIASES = {
     "psi1((f - Ef)^2 - Var)": "N, Theorem 6 (22)",
     "L(eps) of (20)": "L, Theorem 6 (19)",
 }
+SAMPLE = ("n = 1000", "x = log(20)", "h(u) = (1 + u)*log(1 + u) - u")
+# The third-order term of (11) bounds M from below. That is attained, except for the exponential
+# law, where M is what (11) asks for as the Laplace transform diverges.
+LEAST_M = "E[(X - E[X])**3]/(3*Var[X])"
+EXPONENTIAL_M = "Limit(1/t - t/(2*(-t - log(1 - t))), t, 1, -)"
+TAIL = "Sum(binomial(n, k)*0.1**k*0.9**(n - k), (k, {}, n))"
+BESIDE = {
+    "c_B, smallest": "Var[X]",
+    "M, smallest.*Exponential": EXPONENTIAL_M,
+    "radius, smallest.*Exponential": f"sqrt(2*x/n) + {EXPONENTIAL_M}*x/n",
+    "M, smallest": LEAST_M,
+    "radius, smallest": f"sqrt(2*Var[X]*x/n) + {LEAST_M}*x/n",
+    "radius, Hoeffding": "2*n*r**2 >= x",
+    "radius, Bennett": "n*0.09/0.81*h(0.9*r/0.09) >= x",
+    "radius, exact Chernoff.*Bernoulli": "n*kl(0.1 + r, 0.1) >= x",
+    "radius, exact Chernoff.*Exponential": "n*(r - log(1 + r)) >= x",
+    "radius, exact Chernoff.*Poisson": "3*n*h(r/3) >= x",
+    "radius, exact Chernoff.*Normal": "n*r**2/2 >= x",
+    "radius, exact quantile.*Normal": "exp(-x) >= erfc(r*sqrt(n/2))/2",
+    "radius, exact quantile.*Exponential": "1 - exp(-x) <= ball_mass(2*n, 0, 1, sqrt(2*n*(1 + r)))",
+    "P.*k=115": TAIL.format(116),
+    "P.*k=116": TAIL.format(117),
+    "least constant K": "Inf(2/3*(sqrt(t/(1 - t)) + sqrt(1/(2*t)))**2*sqrt(2), (t, 1/10, 9/10))",
+}
 
 
 @cache
@@ -46,7 +71,7 @@ def outcome(entry: dict[str, str]) -> str:
     quantity = ALIASES.get(entry["quantity"], entry["quantity"])
     asked = re.match(r"(?:(\S+), )?Theorem (\d)( \(19\))?.*?(f - Ef)?(, best \w+)?$", quantity)
     if not asked:
-        return "not a theorem of the slides"
+        return by_formula(entry)
     law = re.match(r"law=(\w+\(.*?\))", entry["parameters"])
     chosen = dict(re.findall(r"(eps|L)=([\d.]+)", entry["parameters"]))
     assert law
@@ -64,6 +89,22 @@ def outcome(entry: dict[str, str]) -> str:
         return "30 digits"
     near = asked[5] and error < Decimal("1e-22")
     return "22 digits, at an optimum given to 12" if near else "DIFFERS"
+
+
+def by_formula(entry: dict[str, str]) -> str:
+    """The reference's values for comparison, which are no theorem's, by `eval` and `solve`."""
+    said = f"{entry['quantity']}: {entry['parameters']}"
+    text = next((text for key, text in BESIDE.items() if re.match(key, said)), None)
+    if text is None or entry["value"] == "not applicable":
+        return "not computed"
+    law = re.search(r"law=(\w+\(.*?\))", said)
+    given = [f"X ~ {law[1]}"] if law else []
+    if re.search("[<>]", text):
+        value = derive.solve(text, "0 < r < 0.9", for_="r", let=SAMPLE, digits=30).value
+    else:
+        value = derive.evaluate(text, *given, let=SAMPLE, digits=30).value
+    close = abs(Decimal(value) - Decimal(entry["value"])) <= Decimal(entry["value"]) / 10**29
+    return "30 digits" if close else "DIFFERS"
 
 
 def main(shared: Path) -> None:

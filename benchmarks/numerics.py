@@ -1,22 +1,13 @@
-"""Certified evaluation beside mpmath: speed, growth with digits, and the reference values.
-
-Usage: python benchmarks/numerics.py [SHARED_FOLDER]
-"""
+"""Certified evaluation beside mpmath: speed, and growth with dimension and digits."""
 
 import sys
 import time
-import tomllib
 from collections.abc import Callable, Iterator
-from decimal import Decimal
-from pathlib import Path
 from statistics import median
 
 from measure import DERIVE, print_table, whole_process
 from mpmath import mp, mpf
 
-from derive.errors import InputError
-from derive.language.traversal import free_symbols
-from derive.numerics.compare import holds
 from derive.numerics.evaluate import evaluate
 from derive.syntax.context import Context
 
@@ -29,21 +20,12 @@ CONTEXT = Context.of(
 )
 LOGISTIC = "E[logistic(W + 1 - ({t})**2/2) - logistic(W + 1)]"
 TUKEY = "E[tukey({sigma_x}*{t}*W + Y, {kappa}) - tukey(Y, {kappa})]"
-FORMULAS = {
-    "logistic_alpha": LOGISTIC,
-    "logistic_lipschitz": "Sup(sqrt(1 - x**2)*E[1/(1 + exp(W + x))], (x, -1, 1))",
-    "tukey_alpha": TUKEY,
-    "tukey_alpha_as_printed": TUKEY.replace("{sigma_x}", "{sigma_x}**2"),
-    "gaussian_ball_neg_log_mass": "-log(ball_mass({d}, {distance}, {rho}, {r}))",
-    "sphere_cap_neg_log_mass": "-log(cap_mass({d}, {t}))",
-}
 TUKEY_SCRIPT = """
 from mpmath import mp, mpf, quad, npdf, inf, pi
 mp.dps = 30
 k, s = mpf("4.685"), mpf("0.5")
-loss = lambda u: k**2/6*(1 - (1 - (u/k)**2)**3) if abs(u) < k else k**2/6
-risk = lambda m: quad(lambda y: loss(m + y)/(pi*(1 + y*y)), [-inf, -k - m, k - m, inf])
-print(quad(lambda w: risk(s*w)*npdf(w), [-inf, 0, inf]) - risk(0))
+bump = lambda m: quad(lambda u: (1 - (u/k)**2)**3/(pi*(1 + (u - m)**2)), [-k, k])
+print(k**2/6*(bump(0) - quad(lambda w: bump(s*w)*npdf(w), [-inf, 0, inf])))
 """
 
 
@@ -112,32 +94,8 @@ def growth() -> Iterator[tuple[object, ...]]:
         yield f"`{text}`", *(f"{seconds(value, text, n):.3f}" for n in (30, 300, 1000))
 
 
-def reproduced(shared: Path) -> Iterator[tuple[object, ...]]:
-    entries = tomllib.loads((shared / "reference/gibbs-values.toml").read_text())["value"]
-    for quantity, text in FORMULAS.items():
-        same = [
-            Decimal(value(text.format(**entry["parameters"]), 30)) == Decimal(entry["value"])
-            for entry in entries
-            if entry["quantity"] == quantity
-        ]
-        yield quantity, sum(same), len(same) - sum(same), 0
-    verdicts = []
-    for entry in tomllib.loads((shared / "corpus/field.toml").read_text())["claim"]:
-        try:
-            links = Context().claim(entry["states"]).links
-        except InputError:
-            continue
-        if not free_symbols(*links):
-            truths = {holds(link) for link in links}
-            found = False if False in truths else None if None in truths else True
-            verdicts.append(None if found is None else found == entry["truth"])
-    yield "field corpus, claims without symbols", *map(verdicts.count, (True, False, None))
-
-
 if __name__ == "__main__":
     value("Integral(exp(-x**2), (x, 0, oo))", 30)  # the imports are not what is measured
     print_table(("30 digits", "derive, s", "mpmath, s", "ratio", "goal"), speed())
     print_table(("d", "slowest cap_mass, s", "slowest ball_mass, s"), masses())
     print_table(("seconds at", "30 digits", "300 digits", "1,000 digits"), growth())
-    if sys.argv[1:]:
-        print_table(("reference", "right", "wrong", "open"), reproduced(Path(sys.argv[1])))

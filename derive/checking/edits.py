@@ -170,7 +170,7 @@ def _nearby(number: Formula) -> list[Formula]:
     assert isinstance(number, Number)
     size, sign = abs(number.value), -1 if number.value < 0 else 1
     near = {*_ROUND, size + 1, size - 1, *(size * ratio for ratio in _ROUND)}
-    found = [
+    found: list[Number] = [
         Number(sign * x)
         for x in near
         if size / 8 <= x <= 8 * size
@@ -182,7 +182,7 @@ def _nearby(number: Formula) -> list[Formula]:
         for k in (math.ceil(scaled) - 1, math.floor(scaled) + 1):
             whole, decimals = divmod(k, 10**digits)
             found.append(Number(Fraction(k, 10**digits), f"{whole}.{decimals:0{digits}}"))
-    others = (x for x in dict.fromkeys(found) if x != number and x.value)
+    others = [x for x in dict.fromkeys(found) if x != number and x.value]
     return sorted(others, key=lambda x: (_distance(number, x), x.value))
 
 

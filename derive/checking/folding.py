@@ -1,6 +1,7 @@
 """Tidy a formula without SymPy, for what the engine writes itself: witnesses, paths, repairs."""
 
 from fractions import Fraction
+from typing import Any
 
 from derive.language.formula import Call, E, Formula, Number, sqrt
 from derive.language.traversal import map_children
@@ -27,7 +28,8 @@ def height(value: Fraction) -> int:
 
 
 def without_idle_operation(node: Call) -> Formula:
-    match node.name, *node.args:
+    operation: tuple[Any, ...] = (node.name, *node.args)
+    match operation:
         case ("+", Number(0), a) | ("+" | "-", a, Number(0)):
             return a
         case ("*", Number(1), a) | ("*" | "/" | "**", a, Number(1)):

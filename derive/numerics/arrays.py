@@ -48,12 +48,12 @@ def on_arrays(node: Formula, at: Mapping[str, Array]) -> Any:
             return operation(*(on_arrays(arg, at) for arg in args))
         case Piecewise(cases):
             result: Any = math.nan
-            for value, when in reversed(cases):
+            for case, when in reversed(cases):
                 sides = ((x.sign, on_arrays(x.left, at), on_arrays(x.right, at)) for x in when)
                 holds: Any = reduce(
                     np.logical_and, (_OPERATIONS[s](a, b) for s, a, b in sides), np.True_
                 )
-                result = np.where(holds, on_arrays(value, at), result)
+                result = np.where(holds, on_arrays(case, at), result)
             return result
     raise NoAnswer(f"{getattr(node, 'name', 'this operator')} cannot be simulated")
 

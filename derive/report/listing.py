@@ -10,7 +10,7 @@ from derive.checking.result import Result, Verdict
 from derive.derivation.table import CheckedTable
 from derive.report.json import result_json
 from derive.report.tables import table_text
-from derive.report.terminal import result_text, tally
+from derive.report.terminal import result_text, tally, verdict_text
 
 OPEN = (Verdict.TESTED, Verdict.UNKNOWN, Verdict.NEEDS_CONTEXT)
 
@@ -69,7 +69,9 @@ class TextListing(Listing):
     def write(self, result: Result, in_table: bool) -> None:
         if result.verdict is Verdict.SKIPPED:
             self.skipped[result.reason.partition(":")[0]] += 1
-        if result.verdict is not Verdict.INVALID and (self.steps or not (in_table and result)):
+        if in_table and result.repair is not None and not self.steps:
+            _show(f"{result.where}: {verdict_text(result.verdict)}: [{result.id}] {result.reason}")
+        elif result.verdict is not Verdict.INVALID and (self.steps or not (in_table and result)):
             _show(result_text(result, self.steps))
 
     def close(self) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from derive.derivation.sweep import Sweep
 from derive.errors import InputError
+from derive.language.formula import Symbol
 from derive.report.plots import new_figure, rendered
 from derive.report.terminal import columns_text
-from derive.syntax.context import Context
 from derive.syntax.latex import latex
 
 PLOT_FORMATS = ("pdf", "svg", "png")
@@ -52,8 +52,9 @@ def sweep_plot(sweep: Sweep, format: str) -> bytes:
         for column, style in zip(drawn, ("o-", "s--", "^:"), strict=False):
             axes.plot(x, values(column), style, markersize=3, label=column.replace("_", " "))
         if panel.band:
-            axes.fill_between(x, *map(values, panel.band), alpha=0.2, linewidth=0)
-        axes.set_xlabel(f"${latex(Context().read(sweep.name))}$")
+            low, high = map(values, panel.band)
+            axes.fill_between(x, low, high, alpha=0.2, linewidth=0)
+        axes.set_xlabel(f"${latex(Symbol(sweep.name))}$")
         axes.set_ylabel(panel.label)
         if _spans_decades(x):
             axes.set_xscale("log")

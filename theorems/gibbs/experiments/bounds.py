@@ -62,5 +62,5 @@ def model_bounds(model: Model) -> Bounds:
     reach = Fraction(float(needs.numbers.ball(alpha / L).mid()))
     r = min((reach * Fraction(4, 5) ** i for i in range(80)), key=psi)
     within_t = call("min", substitute(mass, {"r": t}), 1 - Fraction(1, 2**40))
-    quantities = {"c1": c1, "c2": c2, "t0": t0, "r": r, "mass": substitute(mass, {"r": r})}
-    return bounds_at({**quantities, **chosen, "I": -log(1 - within_t)}, needs.numbers)
+    prior = {"r": formula(r), "mass": substitute(mass, {"r": r}), "I": -log(1 - within_t)}
+    return bounds_at({"c1": c1, "c2": c2, "t0": t0, **chosen, **prior}, needs.numbers)

@@ -65,7 +65,7 @@ class Spike(Setup):
         return self.space.d**self.order
 
     def data(self, rng: Generator, trials: int) -> Array:
-        spike = np.ones(1)
+        spike: Array = np.ones(1)
         for _ in range(self.order):
             spike = np.kron(spike, self.space.truth)
         noise = rng.standard_normal((trials, self.data_size))

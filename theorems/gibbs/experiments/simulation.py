@@ -149,7 +149,8 @@ def experiment(
 
 
 def _counterexample(context: Context) -> tuple[Sampler, Bounds]:
-    settings = dict(zip(("mass", "n", "beta"), map(Fraction, SUSPECTS[0]), strict=True))
+    usual_mass, usual_n, usual_beta = SUSPECTS[0]
+    settings = {"mass": usual_mass, "n": Fraction(usual_n), "beta": Fraction(usual_beta)}
     for name, value in context.values.items():
         if name not in settings:
             raise unknown("parameter", name, settings)
@@ -158,4 +159,5 @@ def _counterexample(context: Context) -> tuple[Sampler, Bounds]:
     if not (1e-300 < mass < 1 and n in range(1, 151) and 0 < beta < 1e100):
         raise InputError("this model needs rationals 0 < mass < 1, beta > 0 and n from 1 to 150")
     quantities = on_a_needle(mass, int(n), str(beta)).quantities
-    return Finite(needle(mass), int(n), float(beta), Fraction(1, 2)), bounds_at(quantities)
+    bounds = bounds_at({name: x for name, x in quantities.items() if not isinstance(x, str)})
+    return Finite(needle(mass), int(n), float(beta), Fraction(1, 2)), bounds
