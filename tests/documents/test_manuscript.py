@@ -2,6 +2,7 @@
 
 import pytest
 
+from derive import limits
 from derive.checking.checker import decide
 from derive.documents.manuscript import check_manuscript
 from derive.syntax.context import Context
@@ -212,6 +213,78 @@ def test_a_step_is_not_proved_from_what_the_text_does_not_say(results, text):
 )
 def test_the_algebra_around_opaque_terms_is_proved(results, step):
     assert verdicts(results(rf"\[ {step} \]")) == "proved"
+
+
+UNSAID = [
+    (r"For $x > 0$, \[ \log(2x) = 1 + \log x. \]", "base 2"),
+    (r"\[ \log 8 = 3 \]", "base 2"),
+    (r"For $x > 0$, \[ \log x = \frac{\ln x}{\ln 2}. \]", "base 2"),
+    (r"Let $x > 1$ and $u = \log x$. Then \[ 2^u \ge x. \]", "base 2"),
+    (r"Let $x > 0$. Then \[ e^x = 1 + x e^{\theta x}, \] where $\theta \in (0,1)$.", "some theta"),
+    (r"Let $x > 0$. Then \[ x^3 = 3 s^2 x \quad \text{with } 0 < s < x. \]", "some s"),
+    (r"Let $c > 0$ be a constant. For $0 < x < 1$, \[ c x \le \sin x. \]", "constant"),
+    (r"Let $x > 0$. Then \[ x^2 = 2 s x \quad \text{for some } s \in (0, x). \]", "some"),
+    (r"Throughout, $c > 0$ is some number. \section{A} For $x > 0$, \[ c x \le x. \]", "some"),
+    (r"Throughout, we assume $n > 0$. \section{A} We have \[ n^2 \ge n. \]", "n is an integer"),
+    (r"For $0 < k < n$, and $n > 0$, \[ k + 1 \le n. \]", "nteger"),
+    (r"Let $T \ge 1$. For all $w$ and $x$, \[ w^T x = x^T w. \]", "transpose"),
+    (r"Let $x > 0$. By Lemma 1, \[ x^2 \le x. \]", "Lemma 1"),
+    (r"Let $x > 0$. By \eqref{a}, \[ x^2 \le x. \]", "cites"),
+    (r"Let $x > 0$. Then \[ x^2 \le x. \] This follows from Theorem~\ref{a}.", "cites"),
+    (r"Let $x > 0$. We apply Lemma 2. Thus \[ x^2 \le x. \]", "apply"),
+]
+
+
+@pytest.mark.parametrize(("text", "why"), UNSAID)
+def test_what_goes_without_saying_is_named(results, text, why):
+    (result,) = results(text)
+    assert result.verdict == "needs-context"
+    assert why in result.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For $x > 0$, \[ \log(2x) = 2 + \log x. \]",
+        r"For $x > 0$, \[ \ln(2x) = 1 + \ln x. \]",
+        r"We use natural logarithms. For $x > 0$, \[ \log(2x) = 1 + \log x. \]",
+        r"We have \[ x + 1/x \ge 3, \] where $x > 0$.",
+        r"Let $c > 0$ be an arbitrary constant. Then \[ c + 1/c \ge 3. \]",
+        r"Throughout, we assume $n > 0$. \section{A} We have \[ n^2 \ge 2n. \]",
+        r"Let $T \ge 1$ and $0 < q < 1$. Then \[ q^T \le q/2. \]",
+        r"Let $x > 0$. Then \[ x + 1/x \ge 3, \] and the lemma follows.",
+        "% derive: assume x > 0\n" r"\[ \log(2x) = 1 + \log x \]",
+        "% derive: assume n > 0\n" r"\[ n^2 \ge n \]",
+        "% derive: assume w > 0, T >= 1\n" r"\[ w^T \le w \]",
+        "% derive: assume x > 0\n" r"By Lemma 1, \[ x^2 \le x. \]",
+        "% derive: assume 0 < theta < 1\n" r"\[ 2\theta \le 1, \] where $\theta \in (0,1)$.",
+    ],
+)
+def test_an_error_that_no_habit_explains_is_still_refuted(results, text):
+    assert verdicts(results(text)) == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "why"),
+    [
+        (r"\input{paper}", "invalid", "input loop"),
+        (r"\def\a{\a} \a", "invalid", "macro loop"),
+        (r"\def\a{\a} $\a$", "invalid", "macro loop"),
+        (r"\def\a{\a} \[ \a = 1 \]", "invalid", "macro loop"),
+        (rf"\[ {'(' * 500}1{')' * 500} = 1 \]", "invalid", "more than"),
+        (r"\input{absent}", "skipped", "missing input"),
+    ],
+    ids=range(6),
+)
+def test_bad_input_is_reported_and_the_rest_is_checked(results, text, verdict, why):
+    found = results(text + "\n\n" + r"\[ 1 < 2 \]")
+    assert verdicts(found) == f"{verdict} proved"
+    assert why in found[0].reason
+
+
+def test_a_manuscript_that_is_too_long_is_checked_up_to_the_limit(results, monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_TOKENS", 50)
+    assert verdicts(results(r"\[ 1 < 2 \] " + "Words. " * 50)) == "proved invalid"
 
 
 def test_a_bound_on_a_term_of_which_nothing_is_known_costs_no_check(write):

@@ -3,7 +3,6 @@ import pytest
 from derive import limits
 from derive.documents.manuscript import files_of
 from derive.documents.manuscript.sources import Source
-from derive.errors import InputError
 from derive.syntax.latex_reader.tokens import spelled
 
 
@@ -79,5 +78,4 @@ def test_inputs_that_multiply_end_at_the_limit(write, monkeypatch):
     monkeypatch.setattr(limits, "DOCUMENT_TOKENS", 50_000)
     for i in range(40):
         write(f"{i}.tex", rf"\input{{{i + 1}}}" * 2)
-    with pytest.raises(InputError, match="more than 50,000 tokens"):
-        text(write("a.tex", r"\input{0}"))
+    assert "more than 50,000 tokens" in spelled(Source(write("a.tex", r"\input{0}")))

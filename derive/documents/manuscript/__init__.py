@@ -6,7 +6,7 @@ prose, cues, declarations   what the words and the directives say
 structure, scope            for how long it holds
 walk, links, steps          a claim for each link
 opaque, linear              names for the terms that the engine cannot open
-gaps, verdicts              whether a counterexample is an error of the paper
+habits, gaps, verdicts      whether a counterexample is an error of the paper
 """
 
 from derive.documents.manuscript.sources import files_of

@@ -44,11 +44,21 @@ _DEMANDS = re.compile(
 _REDUCTIO = any_of(
     r"contradict\w+|absurd|the contrary|(?:suppose|assume) (?:not|otherwise)|were false"
 )
+_STATEMENT = r"(?:lemma|theorem|thm|proposition|prop|corollary|claim|fact)s?"
+_CITED = (
+    rf"(?:(?:\b{_STATEMENT}\.?\s*)?{re.escape(REFERENCE)}|\b{_STATEMENT}\.?\s*(?:[A-Z]\.?)?\d[\d.]*"
+    rf"|\b(?:by the|the (?:previous|preceding|last|above)) {_STATEMENT}\b|\(\d[\d.]*\))"
+)
+# A statement's own heading, or that of its proof, cites nothing.
+_HEADING = re.compile(rf"(?i)^\W*(?:proof of {_CITED}|{_STATEMENT} [\d.]+[*_ ]*(?:[.:(]|\*\*))")
+_CITATION = re.compile(f"(?i){_CITED}")
 # After these, the rest of a passage may hold only in circumstances that were not read.
 _TURNS = any_of(
     r"to zero|solv(?:e|ing)|generality|wlog|may assume|otherwise|events?|trivial\w*|are done"
     r"|nothing to (?:prove|show)|are equivalent|(?:other|opposite|remaining|second) case"
     r"|(?:suppose|assume)(?: that)?(?: [a-z]+){3}|assumptions?|hypotheses"
+    r"|(?:mean|intermediate)[- ]value theorem"
+    rf"|(?:apply|invoke|use)(?= +{_CITED})"
     rf"|(?:as in|satisf\w+|setting of|conditions of)\s+(?:\w+\s+)?\W{REFERENCE[1:-1]}"
 )
 _PLAIN_WORDS = r"""
@@ -91,6 +101,12 @@ def hedge(parts: Sentence) -> str:
 
 def chance(text: str) -> str:
     return first(_CHANCE, text)
+
+
+def citation(text: str) -> str:
+    """The statement to which `text` appeals, whose hypotheses it need not repeat."""
+    found = first(_CITATION, _HEADING.sub("", text))
+    return " ".join(found.replace(REFERENCE, r"\ref").split())
 
 
 def unfamiliar(text: str) -> str:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from derive.documents.directives import Assume, Cite, Directive, Fixed, Let
 from derive.documents.manuscript import prose
 from derive.documents.manuscript.displays import DEFINING, VERBS, has_verb, is_condition, layout
+from derive.documents.manuscript.habits import is_cap, may_count
 from derive.documents.manuscript.outline import Maths, Sentence
 from derive.documents.manuscript.prose import Phrase, Role
 from derive.documents.manuscript.reading import DocumentReader
@@ -14,17 +15,16 @@ from derive.documents.manuscript.scope import Doubt, Scope, Standing, names_in, 
 from derive.documents.manuscript.structure import Span
 from derive.errors import InputError
 from derive.language.claim import Distributed, Membership, Statement
-from derive.language.defined import rational
 from derive.language.formula import Relation, Symbol, unequal
 from derive.language.traversal import free_symbols
 from derive.syntax.context import Context
 from derive.syntax.latex_reader import names
 from derive.syntax.latex_reader.statements import statements
-from derive.syntax.latex_reader.tokens import Line, Token, spelled, split
+from derive.syntax.latex_reader.tokens import Line, Token, every_token, spelled, split
 from derive.syntax.names import Vocabulary
 from derive.syntax.tokens import tokens
 
-_USUALLY_INTEGERS = re.compile(r"[dijklmnDHKNT](_.*)?")
+_USUALLY_INTERMEDIATE = frozenset({"theta", "vartheta", "xi", "zeta"})
 _USUALLY_CONSTANTS = re.compile(r"(C|c_\S+?)(_\S+?)? ?(,|>|\\ge)|[cK] ?> ?0")
 _RESERVED = {"e": "e", "pi": "pi", "psi": "digamma", "Gamma": "gamma"}
 _STANDING = {
@@ -44,6 +44,7 @@ class Declarations:
     def read(self, line: Line) -> DocumentReader:
         """The reader, ready for the formulas of `line`."""
         self.reader.begin(line, self.scope.vocabulary(name for name, _ in names.mentions(line)))
+        self.scope.writes_log |= any(token.text == "log" for token in every_token(line))
         return self.reader
 
     def adopt(self, context: Context, where: str, source: str = "") -> None:
@@ -108,7 +109,25 @@ class Declarations:
             except (InputError, RecursionError):
                 why = f"${spelled(phrase.maths.source[:30])}$ was not understood"
             if why:
-                self.scope.doubt(about, why, where)
+                is_standing = not self.place.statement and prose.THROUGHOUT.search(sentence)
+                self.scope.doubt(about, why, where, self.place.document if is_standing else None)
+
+    def doubt_afterthoughts(self, display: Maths, after: Sentence) -> None:
+        """In "f(x) = x f'(θx), where 0 < θ < 1", the step is claimed for only some θ.
+
+        But in "x + 1/x ≥ 2, where x > 0" there is no other name on which x could depend.
+        """
+        with suppress(InputError, RecursionError):
+            shown = names.variables(layout(display))
+            for phrase in prose.afterthoughts(after):
+                line = layout(phrase.maths)
+                if not has_verb(line) or not is_condition(line):
+                    continue
+                listed = set(_subjects(line, self.read(line)))
+                new = {n for n in listed if not any(fact.pins for fact in self.scope.about(n))}
+                for name in (listed & _USUALLY_INTERMEDIATE) | (new if shown - new else set()):
+                    why = f"the text may mean some {name}, and not every one"
+                    self.scope.doubt([name], why, phrase.maths.where)
 
     def relations_among(self, words: Iterable[object]) -> Iterator[tuple[Statement, str]]:
         for maths in (each for each in words if isinstance(each, Maths)):
@@ -285,22 +304,10 @@ def _hunches(name: str, said: list[Statement], kinds: frozenset[str]) -> list[St
     x = Symbol(name)
     hunches: list[Statement] = []
     is_round = name in ("s", "t") and any(each in own for each in (x >= 1, x > 1))
-    is_count = is_round or _USUALLY_INTEGERS.fullmatch(name)
-    if is_count and not any(_is_cap(each, name, 2) for each in own):
+    if may_count(name, own) or (is_round and not any(is_cap(each, name, 2) for each in own)):
         hunches.append(Membership(name, "Integers"))
-    if all(_is_cap(each, name) for each in own):
+    if all(is_cap(each, name) for each in own):
         hunches.append(x > 0)
     if name == "delta" and own == [x > 0]:
         hunches.append(x < 1)
     return hunches
-
-
-def _is_cap(said: Statement, name: str, below: float = float("inf")) -> bool:
-    """Whether `said` bounds `name` from above by something that is not plainly at most 0."""
-    if not isinstance(said, Relation):
-        return False
-    said = said.mirrored() if said.sign[0] == ">" else said
-    if said.sign[0] != "<" or said.left != Symbol(name):
-        return False
-    value = rational(said.right)
-    return 0 < value < below if value is not None else below > 2 and bool(free_symbols(said.right))

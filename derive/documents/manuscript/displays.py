@@ -26,7 +26,7 @@ _OPERATORS = frozenset({"+", "-", "/", "*", r"\cdot", r"\vee", r"\wedge", r"\pm"
 _JOINING = VERBS | _OPERATORS
 _ARROWS = (r"\implies", r"\iff")
 _QUANTIFIERS = {r"\forall": " for all ", r"\exists": " there exists "}
-_TELLING = re.compile(r"[<>=?!]|\\[lg]eq?\b|ref\b")
+_TELLING = re.compile(r"[<>=?!]|\\[lg]eq?\b|ref\b|Lem|Thm|Theorem|Prop|Cor")
 _CONJUNCTION = re.compile(r"\W*(and|so|hence|thus|therefore|then|and so|i\.e\.)?\W*", re.IGNORECASE)
 
 

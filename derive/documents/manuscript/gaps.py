@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from derive.documents.manuscript.habits import may_transpose
 from derive.documents.manuscript.opaque import is_opaque
 from derive.documents.manuscript.scope import (
     EVERYTHING,
@@ -77,6 +78,8 @@ def convention(claim: Claim, used: list[Fact], scope: Scope) -> str:
         return "the text does not say what the constant may depend on"
     if link.sign == claim.links[0].sign == "==" and _looks_rounded(link):
         return "its numbers may be rounded"
+    if may_transpose(link, claim.domain.relations):
+        return "^T may be a transpose, and not a power"
     random = claim.domain.random | claim.domain.law_of.keys()
     if any(
         isinstance(m, Moment) and random.isdisjoint(free_symbols(m)) for m in walk(*claim.links)

@@ -10,6 +10,7 @@ from derive.documents.manuscript import cues, prose
 from derive.documents.manuscript.declarations import Declarations
 from derive.documents.manuscript.displays import DEFINING, VERBS, Chain
 from derive.documents.manuscript.gaps import Caveats
+from derive.documents.manuscript.habits import with_base_two
 from derive.documents.manuscript.macros import PROBLEM
 from derive.documents.manuscript.opaque import is_opaque
 from derive.documents.manuscript.outline import REFERENCE
@@ -36,6 +37,10 @@ from derive.syntax.latex_reader.statements import statements
 from derive.syntax.latex_reader.tokens import Ambiguous, Line, Token, spelled, split
 from derive.syntax.plain import plain
 
+_BAD_INPUT = re.compile(
+    r"^(input|macro) loop: |(has|nested|is) (more|larger) than \d|nested too deeply$"
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Setting:
@@ -43,6 +48,7 @@ class Setting:
 
     text: str
     hedge: str  # a word that makes it less than a plain assertion
+    cited: str  # a statement or an equation by which it is justified
     left_open: str  # a word by which it is not asserted
     demand: str  # a word by which it is to be met by a choice of its names: "solve", "as soon as"
     is_named: bool  # "define", "where"
@@ -98,7 +104,17 @@ class Links:
         chain = (equal(a, b) for a, b in sides if isinstance(a, Formula) and isinstance(b, Formula))
         caveats = self.caveats(i, relation, definition)
         refers = REFERENCE in setting.text
-        return Step.of(relation, verb.where, self.scope, tuple(chain), caveats, refers)
+        in_bits = self.in_bits(i, relation)
+        return Step.of(relation, in_bits, verb.where, self.scope, tuple(chain), caveats, refers)
+
+    def in_bits(self, i: int, relation: Relation) -> Relation:
+        """The link as it would be read if logarithms were binary."""
+        sides = [*map(with_base_two, self.sides[i : i + 2])]
+        if sides != list(self.sides[i : i + 2]):
+            left, right = map(self.value, sides)
+            if isinstance(left, Formula) and isinstance(right, Formula):
+                return Relation(left, relation.sign, right)
+        return relation
 
     def relation(self, i: int) -> Relation:
         left, verb, right = self.values[i], self.verbs[i].text, self.values[i + 1]
@@ -160,6 +176,8 @@ class Links:
         # In "with high probability, a <= b <= c", only the first link is left to chance.
         chance = "" if i else cues.chance(setting.text)
         soft = self.caveat(relation, definition, self.verbs[i].where) or _says(chance)
+        if setting.cited and free_symbols(relation):
+            soft = soft or f"it may rest on the hypotheses of what it cites, '{setting.cited}'"
         return Caveats(_says(firm), soft, _says(unfamiliar))
 
     def has_defined_name(self, relation: Relation) -> bool:
@@ -210,6 +228,11 @@ def _unchecked(relation: Relation, where: str, why_skipped: str = "") -> Result:
     return Result(Claim((relation,), where=where), verdict, reason=why_skipped, where=where)
 
 
+def verdict_on_unread(reason: str) -> Verdict:
+    """A loop or an exceeded limit is bad input. Anything else is only beyond derive's reading."""
+    return Verdict.INVALID if _BAD_INPUT.search(reason) else Verdict.SKIPPED
+
+
 def skipped(source: Line, where: str, why: Exception) -> Result:
     """Each reason starts with a short phrase and a colon, by which the summary counts them."""
     reason = "the formula is nested too deeply" if isinstance(why, RecursionError) else str(why)
@@ -219,4 +242,4 @@ def skipped(source: Line, where: str, why: Exception) -> Result:
         reason = f"unreadable: {reason}"
     text = spelled(Token("…") if each.text == PROBLEM else each for each in source[:400])
     states = text if len(text) <= 200 else text[:199] + "…"
-    return Result(None, Verdict.SKIPPED, reason=reason, where=where, states=states)
+    return Result(None, verdict_on_unread(reason), reason=reason, where=where, states=states)

@@ -58,6 +58,8 @@ _NEUTRAL = any_of(
     "|(?:the )?(?:step[- ]?size|learning rate|(?:time )?horizon|dimension|smoothness|Lipschitz"
     "|confidence(?: level)?|accuracy|regulari[sz]ation|number of (?:samples|arms|experts|rounds))"
 )
+_CONSTANT = any_of("constants?")
+_ANY = any_of("any|all|every|each|arbitrary|smoothness|Lipschitz")
 # Words that are harmless if the chosen value is given.
 CHOICE = any_of(r"optim\w+|m(?:in|ax)imi[sz]\w+|choice|chosen")
 # Words that narrow a name's range in a way that is not read.
@@ -75,6 +77,7 @@ USUAL_MEANING = any_of("gamma function|digamma|Euler|natural logarithm")
 THROUGHOUT = any_of("throughout|henceforth|always|from now on|in the sequel|in what follows")
 STANDING = any_of(r"we (?:\w+ )?(?:assume|take)")
 OTHER_BASE = any_of(r"bits|base[- ](?:2|two|10|ten)|binary logarithms?|logarithms are binary")
+NATURAL_BASE = any_of(r"natural log\w*|log\w* (?:are|is) natural|nats")
 CHANGING_CONSTANTS = any_of("line to line|each (?:occurrence|appearance)|place to place")
 
 
@@ -104,8 +107,8 @@ def phrases(parts: Sentence) -> Iterator[Phrase]:
         unread, title = _unread(proper) or _unread(more, [_NEUTRAL]), _unread(lead)
         if role is Role.REASON or (role is Role.UNIVERSAL and len(title.split()) <= 2):
             title = ""  # "using the inequality", "for any step size"
-        if role is Role.CONDITION and re.search(r"\bconstants?\b", words):
-            title = "constant"  # "for a constant C" means for some
+        if _CONSTANT.search(words) and (role is Role.CONDITION or not _ANY.search(before + proper)):
+            unread = "constant"  # "for a constant C" and "let c > 0 be a constant" mean for some
         if after.startswith("-strongly"):
             unread = "strongly"  # which puts it below the constant of smoothness
         if re.match(r"\W*or\b", after) or re.search(r"\bor\W*$", before):
@@ -116,6 +119,12 @@ def phrases(parts: Sentence) -> Iterator[Phrase]:
             is_conclusion = concludes and re.search(r"\b(For|If|When|Since)\b", before)
             its_role = Role.MENTION if is_conclusion else role
             yield Phrase(maths, its_role, kinds, title, unread, after_comma)
+
+
+def afterthoughts(after: Sentence) -> Iterator[Phrase]:
+    """The ranges that "where" or "with" adds to the display before these words."""
+    if re.match(r"\W*(where|with|here|in which)\b", text_of(after)):
+        yield from (each for each in phrases(after) if each.role is not Role.UNIVERSAL)
 
 
 def _described(after: str) -> tuple[str, str]:

@@ -117,6 +117,8 @@ class Scope:
         self.place = Structure()
         self._fixed: list[tuple[frozenset[str], Span]] = []
         self.lone_laws: set[Distributed] = set()  # not said to be independent of the others
+        self.writes_log = False  # so far, as opposed to "ln" alone
+        self.says_log_is_natural = False
 
     def add(
         self,

@@ -33,6 +33,11 @@ _VERBATIM = re.compile(
 )
 
 
+class _TooLong(Exception):
+    def __init__(self, where: str) -> None:
+        self.where = where
+
+
 def files_of(path: Path) -> list[Path]:
     """The files that the manuscript reads, or would read if they were there."""
     source = Source(path)
@@ -52,10 +57,15 @@ class Source:
         self.count = 0
 
     def __iter__(self) -> Iterator[Token]:
-        for token in self.file(self.path):
-            if token.text == r"\end{document}" and len(self.reading) == 1:
-                return
-            yield token
+        try:
+            for token in self.file(self.path):
+                if token.text == r"\end{document}" and len(self.reading) == 1:
+                    return
+                yield token
+        except _TooLong as error:
+            yield Token(r"\par")  # ends any formula that is open
+            why = f"the manuscript has more than {limits.DOCUMENT_TOKENS:,} tokens"
+            yield problem(error.where, f"limit exceeded: {why}; the rest is not read")
 
     def file(self, path: Path) -> Iterator[Token]:
         text = text_of(path)
@@ -72,7 +82,7 @@ class Source:
         while (token := stream.pop()).text not in ("", r"\endinput"):
             self.count += 1
             if self.count > limits.DOCUMENT_TOKENS:
-                raise InputError(f"{self.path}: more than {limits.DOCUMENT_TOKENS:,} tokens")
+                raise _TooLong(token.where or use.where)
             if token.text[0] not in "\\%" + PRIMITIVE:
                 yield token
                 continue
@@ -133,13 +143,13 @@ class Source:
             self.files[path] = None
             if not path.is_file():
                 raise InputError(f"missing input file: {path}")
-            if path.resolve() in self.reading or len(self.reading) > limits.NESTING:
+            if path.resolve() in self.reading:
                 raise InputError(f"input loop: {path} is already being read")
+            if len(self.reading) > limits.NESTING:
+                raise InputError(f"{path} is nested more than {limits.NESTING} inputs deep")
             self.count += 1000  # so that a tree of tiny inputs ends too
             yield from self.file(path)
         except (InputError, OSError, ValueError, RuntimeError) as error:
-            if self.count > limits.DOCUMENT_TOKENS:
-                raise
             known = str(error).startswith(("input ", "missing "))
             yield problem(command.where, str(error) if known else f"input not read: {error}")
 

@@ -9,6 +9,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from derive.documents.manuscript.gaps import Caveats, Pinning, convention
+from derive.documents.manuscript.habits import fact_in_bits, may_count
 from derive.documents.manuscript.opaque import Naming, is_expectation, is_opaque, symbols_outside
 from derive.documents.manuscript.scope import (
     JOINT_LAWS,
@@ -45,10 +46,13 @@ class Step:
     refers: bool  # to other places, where its premises may then stand
     is_directed: bool  # directives declare all its names
     neighbours: tuple[Relation, ...]  # the links of its chain, which show what is a scalar
+    counts: tuple[str, ...]  # names that may be integers, though the text does not say so
+    in_bits: Claim | None  # `open_claim` with binary logarithms, if they may be meant
 
     @staticmethod
     def of(
         written: Relation,
+        written_in_bits: Relation,
         where: str,
         scope: Scope,
         chain: tuple[Relation, ...],
@@ -80,6 +84,17 @@ class Step:
             gap = caveats.soft or convention(opened, used, scope)
             gap = gap or ("" if is_quantified else caveats.unfamiliar)
         hearsay = (f for f in scope.bearing_on(names_in(written), hearsay=True) if f.is_hearsay)
+        settled = pinning.directed | claim.domain.integers | claim.domain.random
+        settled |= {f.content.name for f in used if isinstance(f.content, Membership)}
+        counts = (
+            n for n in sorted(claim.symbols - settled) if may_count(n, claim.domain.relations)
+        )
+        in_bits = None
+        if scope.writes_log and not (gap or pinning.is_directed or scope.says_log_is_natural):
+            binary = _context([*map(fact_in_bits, used)], scope)
+            other = binary.claim((_as_rounded(written_in_bits)[0],), where, where)
+            if (other.links, other.domain) != (opened.links, opened.domain):
+                in_bits = other
         return Step(
             claim,
             opened,
@@ -91,6 +106,8 @@ class Step:
             refers,
             pinning.is_directed,
             chain,
+            tuple(counts),
+            in_bits,
         )
 
     def assuming(self, statements: Iterable[Statement]) -> Claim:

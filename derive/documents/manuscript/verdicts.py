@@ -17,6 +17,7 @@ from derive.documents.manuscript.steps import Step
 from derive.documents.manuscript.walk import steps_of
 from derive.errors import InputError
 from derive.language.claim import Claim, Membership, Statement
+from derive.language.defined import rational
 from derive.language.formula import INFINITY, Call, Symbol
 from derive.language.functions import ARITHMETIC
 from derive.language.traversal import free_symbols, walk
@@ -42,7 +43,7 @@ def check_manuscript(path: Path, context: Context, check: Check) -> Iterator[Res
         if i not in results or results[i].verdict is Verdict.REFUTED
     }
     gaps = {i: step.gap for i, step in failing.items() if step.gap}
-    gaps |= _explained(failing, check)
+    gaps |= _explained(failing, results, check)
     comments = _comments({i: steps[i] for i in gaps}, check)
     seen: Counter[str] = Counter()
     for i, entry in enumerate(entries):
@@ -75,21 +76,53 @@ def _decided(claims: dict[int, Claim], check: Check, repair: bool) -> dict[int, 
     return {i: results[claim] for i, claim in claims.items()}
 
 
-def _explained(failing: dict[int, Step], check: Check) -> dict[int, str]:
-    """The steps whose counterexamples might be ruled out by something said earlier."""
+def _explained(
+    failing: dict[int, Step], refutations: dict[int, Result], check: Check
+) -> dict[int, str]:
+    """The steps whose counterexamples might be ruled out by something said earlier, or unsaid."""
     unsettled: list[Step] = []
     claims, gaps = {}, {}
+    given: dict[int, list[Statement]] = {i: [] for i, step in failing.items() if not step.gap}
     for i, step in failing.items():
         if step.gap:
             unsettled.append(step)
         elif premises := _premises(step, unsettled):
             places = ", ".join(dict.fromkeys(where for _, where in premises[:3]))
             gaps[i] = f"it may rest on {', '.join(plain(p) for p, _ in premises[:3])} ({places})"
+            given[i] = [premise for premise, _ in premises]
             with suppress(InputError):
-                claims[i] = _without_idle(step.assuming(premise for premise, _ in premises))
+                claims[i] = _without_idle(step.assuming(given[i]))
     results = _decided(claims, check, False)
     survive = {i for i, result in results.items() if result.verdict is Verdict.REFUTED}
-    return {i: gap for i, gap in gaps.items() if i not in survive}
+    gaps = {i: gap for i, gap in gaps.items() if i not in survive}
+    latest = refutations | results
+    left = {i: _readings(failing[i], given[i], latest[i]) for i in given if i not in gaps}
+    while tried := {i: reading for i, each in left.items() if (reading := next(each, None))}:
+        for i, result in _decided(
+            {i: claim for i, (claim, _) in tried.items()}, check, False
+        ).items():
+            if result.verdict not in (Verdict.REFUTED, Verdict.INVALID):
+                outcome = "it is proved" if result else "no counterexample is found"
+                gaps[i] = f"{outcome} if {tried[i][1]}"
+                del left[i]
+    return gaps
+
+
+def _readings(
+    step: Step, given: list[Statement], refutation: Result
+) -> Iterator[tuple[Claim, str]]:
+    """The step under conventions that go without saying, each with its description."""
+    integers = [Membership(name, "Integers") for name in step.counts]
+    at = refutation.witness.at if refutation.witness else {}
+    values = (rational(at[name]) for name in step.counts if name in at)
+    with suppress(InputError):
+        if any(value is None or value.denominator > 1 for value in values):
+            are = "are integers" if step.counts[1:] else "is an integer"
+            claim = _without_idle(step.assuming([*given, *integers]))
+            yield claim, f"{', '.join(step.counts)} {are}, which the text does not say"
+        if step.in_bits:
+            binary = replace(step, open_claim=step.in_bits)
+            yield _without_idle(binary.assuming([*given, *integers])), r"\log is to base 2"
 
 
 def _without_idle(claim: Claim) -> Claim:

@@ -8,7 +8,8 @@ from derive.documents.directives import Cite, Skip, require_directive
 from derive.documents.manuscript import cues, prose
 from derive.documents.manuscript.declarations import Declarations
 from derive.documents.manuscript.displays import annotation, arrows, chains, rows_of
-from derive.documents.manuscript.links import Links, Setting, skipped
+from derive.documents.manuscript.links import Links, Setting, skipped, verdict_on_unread
+from derive.documents.manuscript.macros import PROBLEM
 from derive.documents.manuscript.outline import Boundary, Maths, Sentence, outline
 from derive.documents.manuscript.scope import EVERYTHING, JOINT_LAWS, LAWS, Doubt, Scope, Standing
 from derive.documents.manuscript.sources import DIRECTIVE
@@ -29,6 +30,11 @@ def steps_of(source: Iterable[Token], context: Context) -> Iterator[Step | Resul
             comment = following if isinstance(following, list) else []
             with walk.scope.place.in_sentence(prose.text_of(block)):
                 yield from walk.sentence(block, comment if cues.looks_back(comment) else [])
+
+
+def _problem(token: Token) -> Result:
+    reason = spelled(token.inside)
+    return Result(None, verdict_on_unread(reason), reason=reason, where=token.where)
 
 
 class _Walk:
@@ -59,6 +65,7 @@ class _Walk:
             lead = lead if is_another else gaps[i]  # "suppose that ... and ..."
             own, rest = cues.trailing(after, another_follows=not is_last)
             remark = [*rest, *comment] if is_last else []
+            self.said.doubt_afterthoughts(display, own)
             self.said.take_in(own, text)
             if cues.justifies(remark):
                 for reason, where in self.said.relations_among(remark):
@@ -87,6 +94,7 @@ class _Walk:
         scope, place = self.scope, self.scope.place
         if prose.OTHER_BASE.search(text):
             scope.doubt(["log"], "logarithms may be to another base", lasts=place.document)
+        scope.says_log_is_natural |= bool(prose.NATURAL_BASE.search(text))
         if prose.CHANGING_CONSTANTS.search(text):
             doubt = Doubt(frozenset({"C", "c", "K"}), "constants may change from line to line")
             scope.add(doubt, Standing.BACKGROUND, "", place.document)
@@ -99,11 +107,14 @@ class _Walk:
             self.doubt_passage(word, is_firm=True)
 
     def comments(self, parts: Iterable[object]) -> Iterator[Result]:
-        for token in (part for part in parts if isinstance(part, Token)):
-            if found := DIRECTIVE.fullmatch(token.text):
-                yield from self.directive(found[1].strip(), token)
-            elif not token.is_comment:
-                yield Result(None, Verdict.SKIPPED, reason=spelled(token.inside), where=token.where)
+        for part in parts:
+            if isinstance(part, Maths):  # inline, so only bad input is worth a message
+                problems = (_problem(each) for each in part.source if each.text == PROBLEM)
+                yield from (each for each in problems if each.verdict is Verdict.INVALID)
+            elif isinstance(part, Token) and (found := DIRECTIVE.fullmatch(part.text)):
+                yield from self.directive(found[1].strip(), part)
+            elif isinstance(part, Token) and not part.is_comment:
+                yield _problem(part)
 
     def directive(self, text: str, comment: Token) -> Iterator[Result]:
         where = comment.where
@@ -142,16 +153,19 @@ class _Walk:
             leading = arrows(rows)
             left_open = cues.left_open(before, after, remark) or r"\iff" * (r"\iff" in leading)
             hedge = hedge or annotation(maths) or "".join(leading[:1])
+            reasons = prose.text_of(remark) if cues.justifies(remark) else ""
             for chain in found:
                 words = [*before, " ", *after, " ", *chain.remarks]
                 setting = Setting(
                     text=prose.text_of(words),
                     hedge=hedge or cues.hedge(words),
+                    cited=cues.citation(f"{prose.text_of(words)} {reasons}"),
                     left_open=left_open,
                     demand=cues.demand(before, after, any(each.text == "=" for each in chain.line)),
                     is_named=cues.names(before) or place.is_in("def"),
                     is_supposed=cues.supposes(before, after) or place.is_in(prose.ASSUMPTION),
                 )
                 with place.in_row():
+                    self.said.doubt_afterthoughts(maths, chain.remarks)
                     self.said.take_in(chain.remarks, setting.text)
                     yield from Links(chain, setting, self.said)

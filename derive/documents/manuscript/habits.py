@@ -1,0 +1,75 @@
+"""What authors take for granted: that n counts, that log is binary, that ᵀ transposes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.documents.manuscript.scope import Fact, Standing
+from derive.language.defined import rational
+from derive.language.definitions import Definition
+from derive.language.formula import Call, Formula, Relation, Symbol, call
+from derive.language.traversal import Node, free_symbols, map_children, walk
+from derive.syntax.latex_reader.tokens import Line, Token
+
+_USUALLY_INTEGERS = re.compile(r"[dijklmnDHKMNT](_.*)?")
+
+
+def may_count(name: str, said: Sequence[object]) -> bool:
+    """Whether `name` is usual for an integer, and `said` leaves it room to be one."""
+    return bool(_USUALLY_INTEGERS.fullmatch(name)) and not any(is_cap(s, name, 2) for s in said)
+
+
+def is_cap(said: object, name: str, below: float = float("inf")) -> bool:
+    """Whether `said` bounds `name` from above by something that is not plainly at most 0."""
+    if not isinstance(said, Relation):
+        return False
+    said = said.mirrored() if said.sign[0] == ">" else said
+    if said.sign[0] != "<" or said.left != Symbol(name):
+        return False
+    value = rational(said.right)
+    return 0 < value < below if value is not None else below > 2 and bool(free_symbols(said.right))
+
+
+def may_transpose(link: Relation, said: tuple[Relation, ...]) -> bool:
+    """Whether `link` has a power such as w^T, and not only such as (1 - η)^T or γ^T for γ < 1."""
+
+    def may_be_vector(base: Formula) -> bool:
+        match base:
+            case Symbol(name):
+                return not any(is_cap(each, name, 2) for each in said)
+            case Call("+" | "-", args):
+                return all(map(may_be_vector, args))
+            case Call("*", args):
+                return any(map(may_be_vector, args))
+            case Call("/" | "neg" | "**", args):
+                return may_be_vector(args[0])
+        return False
+
+    powers = (each.args for each in walk(link) if isinstance(each, Call) and each.name == "**")
+    return any(exponent == Symbol("T") and may_be_vector(base) for base, exponent in powers)
+
+
+def with_base_two(line: Line) -> Line:
+    r"""`line` with `\log_2` for each `\log` that has no base. `\ln` stays as it is."""
+    changed: list[Token] = []
+    for i, token in enumerate(line):
+        changed.append(token._replace(inside=with_base_two(token.inside)))
+        if token.text == "log" and not (line[i + 1 :] and line[i + 1].text == "_"):
+            changed += (Token("_"), Token("2"))
+    return tuple(changed)
+
+
+def fact_in_bits(fact: Fact) -> Fact:
+    match fact.content:
+        case Relation() as said if fact.standing is not Standing.DIRECTIVE:
+            return replace(fact, content=_in_bits(said))
+        case Definition() as said if fact.standing is not Standing.DIRECTIVE:
+            return replace(fact, content=replace(said, body=_in_bits(said.body)))
+    return fact
+
+
+def _in_bits(node: Node) -> Node:
+    changed = map_children(node, _in_bits)
+    if isinstance(changed, Call) and changed.name == "log":
+        return call("logb", changed.args[0], 2)
+    return changed
