@@ -183,7 +183,8 @@ def _nearby(number: Formula) -> list[Formula]:
             whole, decimals = divmod(k, 10**digits)
             found.append(Number(Fraction(k, 10**digits), f"{whole}.{decimals:0{digits}}"))
     others = [x for x in dict.fromkeys(found) if x != number and x.value]
-    return sorted(others, key=lambda x: (_distance(number, x), x.value))
+    others.sort(key=lambda x: (_distance(number, x), x.value))
+    return list(others)
 
 
 def _distance(old: Formula, new: Formula) -> Fraction:

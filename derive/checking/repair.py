@@ -58,11 +58,16 @@ def _still_fails(claim: Claim, witness: Witness) -> bool:
 
 
 def _is_idle(edited: Claim, claim: Claim, budget: Budget) -> bool:
-    """Whether the edit leaves nothing to say: the same on both sides, or a domain cut to a face."""
+    """Whether the edit leaves nothing to say.
+
+    It may make both sides the same, assume the claim itself, or cut the domain to a face.
+    """
     (link,) = edited.links
     if link.left == link.right and link.left != claim.links[0].left:
         return True
     added = [each for each in edited.domain.relations if each not in claim.domain.relations]
+    if link in added or link.mirrored() in added:
+        return True
     strict = (Relation(each.left, "<" if "<" in each.sign else ">", each.right) for each in added)
     inner = Claim(edited.links, claim.domain.assuming(*strict))
     return bool(added) and not claim.domain.random and not _interior(inner, budget)

@@ -47,10 +47,6 @@ def relation_of(quantity: Quantity, form: str = "exact") -> Relation:
     return Relation(name, quantity.sign, quantity.exact)
 
 
-def requirement(quantity: Quantity, form: str = "exact", notation: Notation = None) -> str:
-    return latex(relation_of(quantity, form), notation)
-
-
 def display(relations: Iterable[Relation], notation: Notation = None) -> str:
     """An `align*` that fits the page. A relation that starts where the last ended continues it."""
     return _environment(_rows(tuple(relations), notation))

@@ -41,3 +41,9 @@ def test_no_repair_shrinks_the_domain_to_a_point():
     # It holds at x = 0, so the added assumption x <= 0 would make it true.
     result = repair("x*sin(1000*x) == 0", "0 <= x <= 1/3")
     assert result is None or "x <= 0" not in map(plain, result.claim.domain.relations)
+
+
+def test_a_repair_does_not_assume_the_claim(cli):
+    (claim,) = cli("check", "x > 0", "--json").json["claims"]
+    assert claim["verdict"] == "refuted"
+    assert claim["repair"] is None
