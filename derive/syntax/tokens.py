@@ -64,6 +64,8 @@ def numeral(text: str) -> Formula:
     """The exact value of a decimal such as `0.50` or `1e-9`."""
     if len(text) > limits.NUMERAL_DIGITS:
         raise InputError(f"a number has more than {limits.NUMERAL_DIGITS:,} digits")
+    if not re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", text):
+        raise InputError(f"'{text}' is not a number")
     mantissa, _, exponent = text.lower().partition("e")
     if len(exponent.lstrip("+-0")) > 3:
         # Written out, such a number would fill megabytes.

@@ -46,4 +46,4 @@ def test_no_repair_shrinks_the_domain_to_a_point():
 def test_a_repair_does_not_assume_the_claim(cli):
     (claim,) = cli("check", "x > 0", "--json").json["claims"]
     assert claim["verdict"] == "refuted"
-    assert claim["repair"] is None
+    assert claim["repair"]["assume"] != ["x > 0"]

@@ -62,6 +62,7 @@ def test_statements():
         ("sqr(x)", "did you mean 'sqrt'"),
         ("n(1 + x)", r"write n\*"),
         ("log(x", "expected '\\)'"),
+        ("$s.~ 1$", "not a number"),
         ("max(x)", "two or more"),
         (r"\frac{1}{2}", "dollar signs"),
         ("X ~ Gauss(0, 1)", "unknown law"),
