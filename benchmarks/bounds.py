@@ -1,12 +1,12 @@
 """`derive bound` and `derive audit` as whole processes, and what `--best` gains for each model."""
 
 import json
-import sys
 from pathlib import Path
 
 from measure import DERIVE, print_table, whole_process
 
 EXAMPLES = Path(__file__).parent.parent / "examples" / "models"
+PAPERS = ("gibbs", "bernstein")
 COMMON = "d=50 t=1/2 gamma=0.01"
 REGRESSION = "sigma_x=1 v=0 rho=1 distance=1"
 MODELS = {
@@ -20,14 +20,6 @@ MODELS = {
 FILES = {"hinge": "", "huber": f"delta=1.345 {REGRESSION}", "log-cosh": REGRESSION}
 
 # Tukey's alpha at kappa = 4.685, sigma_x = 1, t = 1/2, as one would write it in mpmath.
-NESTED_QUAD = """
-from mpmath import inf, mp, mpf, npdf, pi, quad
-mp.dps = 32
-kappa = mpf("4.685")
-def kept(shift):
-    return quad(lambda u: (1 - (u/kappa)**2)**3 / (pi*(1 + (u - shift)**2)), [-kappa, 0, kappa])
-print(kappa**2/6 * (kept(0) - quad(lambda w: kept(w/2) * npdf(w), [-inf, 0, inf])))
-"""
 
 
 def bound(model: object, values: str, *more: str):
@@ -54,13 +46,7 @@ def main() -> None:
     print_table(header, (built_in(*each) for each in MODELS.items()))
     files = ((x, bound(EXAMPLES / f"{x}.toml", f"{COMMON} {own}")) for x, own in FILES.items())
     print_table(["model from a loss", "with numbers"], files)
-    ours = bound("tukey", "kappa=4.685 sigma_x=1 t=1/2", "--digits", "30")
-    peer = whole_process(sys.executable, "-c", NESTED_QUAD)
-    ratio = f"{peer.seconds / ours.seconds:.1f}"
-    rows = [["derive bound", ours, value(ours, "alpha"), ratio]]
-    rows.append(["nested mpmath.quad", peer, peer.output.strip(), "1"])
-    print_table(["Tukey's alpha, 30 digits", "cost", "value", "speed-up"], rows)
-    print_table(["audit", "cost"], [["gibbs", whole_process(*DERIVE, "audit", "gibbs")]])
+    print_table(["audit", "cost"], ([x, whole_process(*DERIVE, "audit", x)] for x in PAPERS))
 
 
 if __name__ == "__main__":
