@@ -12,6 +12,7 @@ from derive.language.formula import (
     Formula,
     Limit,
     Moment,
+    Number,
     Piecewise,
     Probability,
     Ranged,
@@ -23,10 +24,13 @@ from derive.language.formula import (
 
 Node = TypeVar("Node", Formula, Relation)
 BINDERS = (Ranged, Limit, Derivative)
+_LEAVES = (Symbol, Number)  # half of all nodes, and a match would try every case on them
 
 
 def children(node: Formula | Relation) -> tuple[Formula, ...]:
     """The formulas directly inside `node`. A binder's body comes first."""
+    if isinstance(node, _LEAVES):
+        return ()
     match node:
         case Call(_, args) | Moment(_, args):
             return args
@@ -45,6 +49,9 @@ def children(node: Formula | Relation) -> tuple[Formula, ...]:
 
 def map_children(node: Node, change: Callable[[Formula], Formula]) -> Node:
     """`node` with `change` applied to each child. It takes no care of bound variables."""
+
+    if isinstance(node, _LEAVES):
+        return node
 
     def each(condition: Condition) -> Condition:
         return tuple(map_children(relation, change) for relation in condition)

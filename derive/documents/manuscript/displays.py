@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from derive import limits
 from derive.documents.manuscript.macros import PROBLEM, Stream
@@ -37,12 +38,17 @@ class Chain:
 
 
 def layout(maths: Maths) -> Line:
-    if len(maths.source) > limits.DISPLAY_TOKENS:
+    return _layout(tuple(maths.source))
+
+
+@lru_cache(64)  # a display is looked at by the sentences on either side of it too
+def _layout(source: Line) -> Line:
+    if len(source) > limits.DISPLAY_TOKENS:
         raise InputError(f"the formula has more than {limits.DISPLAY_TOKENS:,} tokens")
-    for token in maths.source:
+    for token in source:
         if token.text == PROBLEM:
             raise InputError(spelled(token.inside))
-    line = laid_out(maths.source)
+    line = laid_out(source)
     while len(line) == 1 and line[0].text in ("{", r"\begin{array}"):
         line = line[0].inside
     return line
