@@ -9,12 +9,13 @@ from derive import limits
         (["eval", "9**9**9**9"], 1, "no answer"),
         (["eval", "(" * 20_000 + "1" + ")" * 20_000], 2, "nested more than"),
         (["eval", "$" + "{" * 20_000 + "1" + "}" * 20_000 + "$"], 2, "nested"),
+        (["eval", "$" + r"\mathbb{E} " * 60 + "x$"], 2, "nested"),
         (["eval", "1" * (limits.NUMERAL_DIGITS + 1)], 2, "digits"),
         (["eval", "pi", "--digits", limits.DIGITS + 1], 2, "--digits"),
         (["simulate", "counterexample", "--trials", limits.TRIALS + 1], 2, "--trials"),
         (["bound", "logistic", "--vary", "t=0.1..1:5000"], 2, "points"),
     ],
-    ids=["tower", "brackets", "braces", "numeral", "digits", "trials", "sweep"],
+    ids=["tower", "brackets", "braces", "operators", "numeral", "digits", "trials", "sweep"],
 )
 def test_input_past_a_limit_is_refused(cli, arguments, status, cause):
     run = cli(*arguments)

@@ -35,6 +35,7 @@ _USUALLY_FUNCTIONS = frozenset({"f", "g", "h", "F", "G", "ell", "phi", "psi", "P
 class DocumentReader(Reader):
     def begin(self, line: Line, vocabulary: Vocabulary) -> None:
         """Turn to another formula. The variable of the latest integral is remembered."""
+        self.factors_read = 0
         self.vocabulary, self.indices = vocabulary, {}
         self.variables = frozenset(names.variables(line)) - _USUALLY_FUNCTIONS
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import mul
 
+from derive import limits
 from derive.errors import InputError
 from derive.language.formula import INFINITY, Call, Formula, Symbol, call
 from derive.syntax.latex_reader import names, operators, probability
@@ -38,6 +39,7 @@ class Reader:
     variables: frozenset[str] = frozenset()  # names that the formula uses without an argument
     indices: dict[str, tuple[str, Line]] = field(default_factory=dict)  # x_i is x with the index i
     differential: str = ""  # the variable of the latest integral
+    factors_read: int = 0
 
     @classmethod
     def of(cls, line: Line, vocabulary: Vocabulary) -> Reader:
@@ -109,6 +111,10 @@ class Reader:
         return cursor.peek().text in ENDS_A_RUN
 
     def factor(self, cursor: Cursor) -> Formula:
+        # An operator without brackets reads its operand twice, so nested ones double the work.
+        self.factors_read += 1
+        if self.factors_read > limits.DISPLAY_TOKENS:
+            raise InputError("the formula is nested too deeply")
         start = cursor.position
         value = self.atom(cursor)
         while True:
