@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 from queue import SimpleQueue
+from typing import IO
 
 from derive.checking.workers import COUNTS_CPU_TIME, Lost
 from derive.collector import collect_rarely
@@ -16,11 +17,9 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     sys.setrecursionlimit(5000)
     collect_rarely()
-    # Whatever a library prints must not mix with the answers.
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    requests, replies = _taken_over(sys.stdin, "rb"), _taken_over(sys.stdout, "wb")
     tasks: SimpleQueue[tuple[float, bytes]] = SimpleQueue()
-    threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
+    threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
     while True:
         seconds, task = tasks.get()
         if COUNTS_CPU_TIME:
@@ -29,11 +28,23 @@ def serve() -> None:
         replies.flush()
 
 
-def _listen(tasks: SimpleQueue[tuple[float, bytes]]) -> None:
+def _taken_over(stream: IO[str], mode: str) -> IO[bytes]:
+    """The pipe behind a standard stream, out of every library's reach.
+
+    What a library prints must not mix with the answers. And on Windows, importing NumPy hangs
+    while another thread waits on standard input.
+    """
+    pipe = os.fdopen(os.dup(stream.fileno()), mode)
+    with open(os.devnull, mode) as nothing:
+        os.dup2(nothing.fileno(), stream.fileno())
+    return pipe
+
+
+def _listen(requests: IO[bytes], tasks: SimpleQueue[tuple[float, bytes]]) -> None:
     """On its own thread, so that a busy worker too ends when its parent does."""
     try:
         while True:
-            tasks.put(pickle.load(sys.stdin.buffer))
+            tasks.put(pickle.load(requests))
     finally:
         os._exit(0)
 

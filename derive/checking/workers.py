@@ -16,7 +16,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -35,6 +35,7 @@ GRACE = 1.5  # seconds for a worker to import its libraries and to notice its ow
 # wall clock is only for a worker that hangs without computing.
 COUNTS_CPU_TIME = hasattr(signal, "setitimer")
 PATIENCE = 10 if COUNTS_CPU_TIME else 1
+LONGEST = 10**6  # seconds that every system's timers can count
 LOOKAHEAD = 256  # tasks sent ahead of the oldest unfinished one; this bounds memory
 TASKS_PER_WORKER = 2000  # then it is replaced, so that no library's cache grows for ever
 
@@ -72,7 +73,7 @@ class _Worker:
         self.tasks_done = 0
 
     def run(self, task: Callable[[], Answer], seconds: float) -> Answer | Lost:
-        alarm = threading.Timer(min(PATIENCE * seconds, threading.TIMEOUT_MAX), self.process.kill)
+        alarm = threading.Timer(PATIENCE * seconds, self.process.kill)
         alarm.daemon = True
         alarm.start()
         try:
@@ -117,14 +118,16 @@ class Pool:
         self, function: Callable[[Item], Answer], items: Iterable[Item], seconds: float
     ) -> Iterator[Answer | Lost]:
         """The answers in the order of `items`. A crash or a timeout costs only its own task."""
+        if not seconds > 0:
+            raise InputError("the time limit must be a positive number of seconds")
         pending: deque[Any] = deque()
         try:
             for item in items:
                 pending.append(self.submit(partial(function, item), seconds))
                 while pending and (len(pending) > LOOKAHEAD or pending[0].done()):
-                    yield pending.popleft().result()
+                    yield _awaited(pending.popleft())
             while pending:
-                yield pending.popleft().result()
+                yield _awaited(pending.popleft())
         except (KeyboardInterrupt, GeneratorExit) as stop:
             if pending or isinstance(stop, KeyboardInterrupt):
                 self.close()
@@ -148,7 +151,7 @@ class Pool:
                 return Lost("interrupted")
             worker = self._idle.pop() if self._idle else _Worker()
             self._workers.add(worker)
-        answer = worker.run(task, 1.25 * seconds + GRACE)
+        answer = worker.run(task, min(1.25 * seconds + GRACE, LONGEST))
         with self._lock:
             if worker.process.poll() is None and worker.tasks_done < TASKS_PER_WORKER:
                 self._idle.append(worker)
@@ -168,6 +171,13 @@ class Pool:
         while self._workers:
             self._workers.pop().stop()
         self._idle.clear()
+
+
+def _awaited(future: Future[Answer]) -> Answer:
+    # On Windows, Ctrl-C does not end a wait that has no timeout. Dask's futures see to that.
+    while isinstance(future, Future) and not future.done():
+        wait([future], timeout=0.2)
+    return future.result()
 
 
 def cores() -> int:

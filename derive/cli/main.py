@@ -71,7 +71,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console that has no Greek
     try:
-        derive()
+        derive(windows_expand_args=False)  # or click would read `x*y` as files, `$x` as a variable
     except Exception as error:
         if sys.flags.dev_mode:
             raise

@@ -43,6 +43,18 @@ def test_an_interrupt_leaves_no_worker_and_the_pool_recovers():
         assert pool.call(os.getpid, 30) != worker
 
 
+def test_a_task_cannot_reach_the_pipes_of_its_worker(warm_pool):
+    assert warm_pool.call(partial(os.read, 0, 1), 30) == b""
+    assert warm_pool.call(partial(os.write, 1, b"noise"), 30) == 5
+
+
+@pytest.mark.parametrize("seconds", [0, -1, float("nan")])
+def test_a_time_limit_is_positive_and_may_be_infinite(warm_pool, seconds):
+    assert warm_pool.call(partial(abs, -1), float("inf")) == 1
+    with pytest.raises(InputError, match="time limit"):
+        warm_pool.call(partial(abs, -1), seconds)
+
+
 def test_a_script_needs_no_main_guard(write):
     script = write("script.py", "import derive\nprint(derive.check('1 < 2').verdict)")
     done = subprocess.run([sys.executable, script], capture_output=True, text=True)
