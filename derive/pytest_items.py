@@ -18,7 +18,8 @@ from derive.report.json import CLAIMS_MEDIA_TYPE
 from derive.report.terminal import result_text
 from derive.syntax.context import Context
 
-EXPECTS_REFUTED = "refuted"  # the tag of a cell that shows an error on purpose
+# Tags of cells. The last two are Jupyter's own.
+EXPECTS_REFUTED, MAY_RAISE, NOT_RUN = "refuted", "raises-exception", "skip-execution"
 # In a folder, other TOML files and the parts of a manuscript are not tests.
 _MARKS = {".toml": r"\[\[\s*(claim|table)\s*\]\]", ".tex": r"\\documentclass"}
 
@@ -81,26 +82,46 @@ class NotebookFile(pytest.File):
             self.notebook = nbformat.reads(text_of(self.path), as_version=4)
         except Exception as error:  # nbformat raises many kinds on a damaged file
             raise self.CollectError(f"{self.path}: {error}") from None
+        if self.notebook.metadata.get("kernelspec", {}).get("language", "python") != "python":
+            return
         for index, cell in enumerate(self.notebook.cells):
-            if cell.cell_type == "code":
+            if cell.cell_type == "code" and cell.source.strip():
                 name = f"cell-{index + 1}"
                 yield Test.from_parent(self, name=name, run=partial(self.judge, index))
 
     @cached_property
-    def executed(self) -> Any:
+    def breakdown(self) -> str:
+        """Runs the notebook in place. Says why it did not run to its end, if it did not."""
         from nbclient import NotebookClient
 
-        resources = {"metadata": {"path": str(self.path.parent)}}
-        return NotebookClient(self.notebook, allow_errors=True, resources=resources).execute()
+        client = NotebookClient(
+            self.notebook,
+            kernel_name="python3",  # the environment under test, not the one the author named
+            allow_errors=True,
+            # By default late output is dropped, and with it a refutation.
+            iopub_timeout=60,
+            raise_on_iopub_timeout=True,
+            resources={"metadata": {"path": str(self.path.parent)}},
+        )
+        try:
+            client.execute()
+        except (RuntimeError, TimeoutError) as error:
+            return f"{self.path.name} did not run to its end: {error}"
+        return ""
 
     def judge(self, index: int) -> None:
-        cell, place = self.executed.cells[index], f"{self.path.name}, cell {index + 1}"
-        if errors := list(_errors(cell.outputs)):
+        cell, place = self.notebook.cells[index], f"{self.path.name}, cell {index + 1}"
+        tags = cell.metadata.get("tags", ())
+        if NOT_RUN in tags:
+            pytest.skip(f"{place}: tagged '{NOT_RUN}'")
+        if self.breakdown:
+            pytest.fail(self.breakdown, pytrace=False)
+        if MAY_RAISE not in tags and (errors := list(_errors(cell.outputs))):
             pytest.fail("\n".join([place, *errors]), pytrace=False)
         shown = [out.data for out in cell.outputs if CLAIMS_MEDIA_TYPE in out.get("data", ())]
         verdicts = {c["verdict"] for data in shown for c in data[CLAIMS_MEDIA_TYPE]["claims"]}
         report = "\n".join([place, *(data["text/plain"] for data in shown)])
-        if EXPECTS_REFUTED in cell.metadata.get("tags", ()):
+        if EXPECTS_REFUTED in tags:
             if Verdict.REFUTED not in verdicts:
                 pytest.fail(f"tagged '{EXPECTS_REFUTED}', but nothing is: {report}", pytrace=False)
         elif Verdict.REFUTED in verdicts:

@@ -1,5 +1,5 @@
 import nbformat
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 LEMMA = "%%check tangent\nassume x > -1\nlog(1 + x) <= x"
 
@@ -19,6 +19,24 @@ def test_a_notebook_fails_on_a_false_link_or_a_misused_lemma(pytester):
     done = pytester.runpytest_subprocess("--derive", "proof.ipynb")
     done.assert_outcomes(passed=4, failed=3)
     done.stdout.fnmatch_lines(["*cell 4*", "*assumption of tangent*", "*witness*p =*", "*cell 5*"])
+
+
+def test_a_notebook_saved_elsewhere_runs_here_and_keeps_the_meaning_of_its_tags(pytester):
+    saved = new_output("error", ename="ValueError", evalue="from an earlier run")
+    cells = [
+        new_code_cell("1", outputs=[saved]),
+        new_code_cell("1/0", metadata={"tags": ["raises-exception"]}),
+        new_code_cell("1/0", metadata={"tags": ["skip-execution"]}, outputs=[saved]),
+        new_code_cell("1/0"),
+    ]
+    kernel = {"name": "conda-env-thesis", "display_name": "thesis", "language": "python"}
+    notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel})
+    nbformat.write(notebook, pytester.path / "elsewhere.ipynb")
+    dying = new_notebook(cells=[new_code_cell("import os; os._exit(1)")])
+    nbformat.write(dying, pytester.path / "dying.ipynb")
+    done = pytester.runpytest_subprocess("--derive")
+    done.assert_outcomes(passed=2, skipped=1, failed=2)
+    done.stdout.fnmatch_lines(["dying.ipynb did not run to its end*", "elsewhere.ipynb, cell 4"])
 
 
 def test_a_claim_file_gives_one_test_for_each_claim(pytester):
