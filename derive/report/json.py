@@ -1,4 +1,4 @@
-"""Results and quantities as the JSON objects of `docs/json.md`."""
+"""Results and quantities as the JSON objects of `docs/files.md`."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any

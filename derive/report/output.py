@@ -1,6 +1,7 @@
 """Writing a file without ever losing one."""
 
 import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -28,6 +29,8 @@ def write_whole(target: Path, content: str | bytes) -> None:
             return
         try:
             draft.write_bytes(data)
+            if real.exists():
+                shutil.copymode(real, draft)
             draft.replace(real)
         finally:
             draft.unlink(missing_ok=True)
