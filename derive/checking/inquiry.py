@@ -8,15 +8,14 @@ from functools import partial
 from math import inf
 from typing import TypeVar
 
-from derive.checking.closed import is_true, without_operators
 from derive.checking.goal import Budget, Goal, OutOfTime, Proof
-from derive.checking.occupancy import Occupancy
 from derive.checking.order.assumptions import with_constants
-from derive.checking.prover import DEPTH, Search, needed_conditions
+from derive.checking.prover import DEPTH, Search, needed_conditions, without_operators
 from derive.checking.result import Result, Verdict, Witness
 from derive.checking.search import PointSearch
 from derive.checking.search.gauge import State
-from derive.checking.witness import confirm_point
+from derive.checking.search.occupancy import Occupancy
+from derive.checking.witness import confirm_point, is_true
 from derive.errors import InputError
 from derive.language.claim import Claim, Domain
 from derive.language.defined import side_conditions
@@ -94,7 +93,7 @@ class Inquiry:
 
     def _search(self, budget: Budget) -> Witness | None:
         if not self.points:
-            from derive.checking.search_laws import refute_law
+            from derive.checking.search.laws import refute_law
 
             return refute_law(self.claim, budget.left)
         if self.link.is_order:

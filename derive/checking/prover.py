@@ -1,11 +1,12 @@
 """The search for a proof: each method in turn, to a rising depth, with nothing done twice."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import copy
+from functools import lru_cache
 from itertools import tee
 
 from derive.checking.goal import Budget, Goal, Method, OutOfTime, Proof, Reduction
-from derive.checking.lines import curves
 from derive.checking.methods import (
     bisection,
     cases,
@@ -24,15 +25,18 @@ from derive.checking.methods import (
     taylor,
     unknowns,
 )
+from derive.checking.reals.lines import curves
+from derive.checking.reals.setting import is_hopeless, setting, setting_of
 from derive.checking.result import Step
-from derive.checking.setting import is_hopeless, setting, setting_of
 from derive.checking.smt import solver
 from derive.language.claim import Domain
 from derive.language.defined import side_conditions
-from derive.language.formula import Condition, Formula, Relation, formula
+from derive.language.formula import Condition, Formula, Limit, Relation, formula
+from derive.language.traversal import map_children
 from derive.numerics.failures import time_limit
 
 DEPTH = 7
+_CLOSED_FORM_SECONDS = 1.0
 
 # In the order tried, each with the least depth at which it is. A reduction by a method of depth 0
 # costs no depth, so it must make its goal simpler; any other costs one, or more if it is a late
@@ -107,9 +111,30 @@ def needed_conditions(
     return tuple(needed)
 
 
+@lru_cache(64)
+def without_operators(relation: Relation, domain: Domain) -> Relation:
+    """With a verified closed form for each integral, sum, limit or moment that has one."""
+    from derive.checking.calculus.closed import closed_form, in_closed_form  # these need SymPy
+    from derive.checking.calculus.scope import Scope
+
+    scope = Scope.of(Goal(relation, domain), Search(Budget(_CLOSED_FORM_SECONDS)))
+
+    def valued(side: Formula) -> Formula:
+        # A whole side may be an infinite limit.
+        return (
+            (closed_form(side, scope) or side)
+            if isinstance(side, Limit)
+            else in_closed_form(side, scope)
+        )
+
+    with suppress(OutOfTime):
+        return map_children(relation, valued)
+    return relation
+
+
 def forget() -> None:
     """Start afresh, so that the next proof does not depend on those before it."""
-    for cached in (setting, setting_of, curves, solver.context):
+    for cached in (setting, setting_of, curves, without_operators, solver.context):
         cached.cache_clear()
 
 

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from derive.checking.checker import decide_links
-from derive.checking.edits import edits
 from derive.checking.goal import Budget
 from derive.checking.order.assumptions import with_constants
 from derive.checking.result import Result, Witness
 from derive.checking.search import sampler
+from derive.checking.search.edits import edits
 from derive.checking.search.gauge import Gauge, State
 from derive.checking.search.plans import Point
 from derive.checking.witness import confirm_law, confirm_path

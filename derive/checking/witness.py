@@ -11,9 +11,12 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
+from flint import ctx
+
 from derive.algebra.ranges import Ranges
-from derive.checking.closed import almost_surely, is_true, without_operators
-from derive.checking.finite_laws import on_atoms
+from derive.checking.laws.finite import on_atoms
+from derive.checking.order.assumptions import directions
+from derive.checking.prover import prove, without_operators
 from derive.checking.result import Result, Verdict, Witness
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Claim, Domain
@@ -22,6 +25,7 @@ from derive.language.formula import (
     INFINITY,
     Condition,
     Formula,
+    Probability,
     Relation,
     Symbol,
     Term,
@@ -29,6 +33,7 @@ from derive.language.formula import (
     equal,
     formula,
 )
+from derive.language.moments import outside_moments
 from derive.language.traversal import (
     BINDERS,
     children,
@@ -37,9 +42,13 @@ from derive.language.traversal import (
     substitute,
     walk,
 )
+from derive.numerics.balls import enclose
+from derive.numerics.compare import holds
 from derive.numerics.evaluate import evaluate
 from derive.numerics.exact import SIGNS
 from derive.syntax.plain import plain
+
+_IDENTITY_SECONDS = 0.5
 
 
 def confirm_point(claim: Claim, at: Mapping[str, Term]) -> Witness | None:
@@ -73,6 +82,32 @@ def satisfies(domain: Domain, at: Mapping[str, Formula], *nodes: Formula | Relat
         *(substitute(each, at) for each in requirements(domain, *nodes)),
     )
     return all(is_true(each, here) for each in needed)
+
+
+def is_true(relation: Relation, domain: Domain) -> bool:
+    """Whether `relation` is certain to be defined and to hold. `domain` gives the named laws."""
+    laws = domain.law_of
+    if relation.is_order or free_symbols(relation) - laws.keys():
+        return False
+    known = holds(relation, {}, laws)
+    if known is None and has_operator(relation):
+        relation = without_operators(relation, Domain(laws=domain.laws))
+        known = holds(relation, {}, laws)
+    if known is not None or relation.sign not in ("==", "<=", ">="):
+        return bool(known)
+    with ctx.workprec(128):
+        if not enclose(relation.left - relation.right, {}, laws).is_finite():
+            return False
+    identity = equal(relation.left, relation.right)
+    return prove(identity, Domain(laws=domain.laws), _IDENTITY_SECONDS, depth=2) is not None
+
+
+def almost_surely(relation: Relation, domain: Domain) -> Relation:
+    """A relation on a variable with a named law says that an event has probability 1."""
+    if not domain.laws or relation.is_order:
+        return relation
+    is_random = outside_moments(relation) & domain.law_of.keys()
+    return Probability((relation,)) >= 1 if is_random else relation
 
 
 def requirements(domain: Domain, *nodes: Formula | Relation) -> Condition:
@@ -115,7 +150,7 @@ def confirm_law(
 
 def confirm_path(claim: Claim, at: Mapping[str, Term], parameter: str) -> Witness | None:
     """A path that stays in the domain for large `parameter`, on which no constant is enough."""
-    from derive.algebra.asymptotics import eventual_sign, limit_at_infinity
+    from derive.algebra.limits import eventual_sign, limit_at_infinity
 
     domain, path = claim.domain, {name: formula(value) for name, value in sorted(at.items())}
 
@@ -176,12 +211,6 @@ def confirm_denial(
     left, right = _sides(link, domain) if closed else ("", "")
     found = Witness("instance", at, link.negated(), left, right, parameter, description=description)
     return replace(found, kind="path") if parameter else found
-
-
-def directions(link: Relation) -> tuple[tuple[Formula, Formula], ...]:
-    """The pairs (a, b) for which an order relation says a <= C*b."""
-    forward, backward = (link.left, link.right), (link.right, link.left)
-    return {"<~": (forward,), ">~": (backward,), "~~": (forward, backward)}[link.sign]
 
 
 def _denials(link: Relation) -> Iterable[Condition]:

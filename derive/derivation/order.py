@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 
+from derive.algebra.folding import ZERO
+from derive.algebra.parts import factors, merged, product_of, terms
 from derive.checking.checker import decide
-from derive.checking.folding import ZERO
 from derive.checking.goal import Budget, OutOfTime
 from derive.checking.order.assumptions import with_constants
 from derive.checking.order.proof import OrderProver
 from derive.checking.order.region import Region
-from derive.checking.order.terms import factors, merged, product_of, terms
 from derive.checking.prover import needed_conditions
 from derive.checking.result import Result, Verdict
 from derive.derivation.quantity import Derivation, Quantity

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from derive.checking.folding import ONE, fold
+from derive.algebra.folding import ONE, fold
+from derive.algebra.parts import factors, merged, product_of, sum_of, terms, total
 from derive.checking.order.facts import by_sign
 from derive.checking.order.region import Region
-from derive.checking.order.terms import factors, merged, product_of, sum_of, terms, total
 from derive.language.formula import Call, Formula, Number, call, exp, log, unequal
 from derive.language.traversal import children, free_symbols, walk
 

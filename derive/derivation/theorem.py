@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from derive.checking.folding import fold
+from derive.algebra.folding import fold
+from derive.checking.order.assumptions import directions
 from derive.checking.result import Result, Step, Verdict
-from derive.checking.witness import confirm_denial, directions
+from derive.checking.witness import confirm_denial
 from derive.derivation.argument import Argument, Cited, Gap, Values
 from derive.language.claim import Claim, Statement
 from derive.language.formula import INFINITY, Condition, Formula, Symbol
@@ -110,7 +111,7 @@ class Theorem:
         return Result(claim, Verdict.REFUTED, "instance", steps, witness, (), argument.rests_on)
 
     def _outgrow_the_constant(self, at: dict[str, Formula], index: str) -> None:
-        from derive.algebra.asymptotics import limit_at_infinity
+        from derive.algebra.limits import limit_at_infinity
 
         if not self.constant:
             return

@@ -28,8 +28,8 @@ from derive.checking.methods import (
     unknowns,
 )
 from derive.checking.prover import Search, forget
-from derive.checking.samples import Samples
-from derive.checking.setting import Setting
+from derive.checking.reals.samples import Samples
+from derive.checking.reals.setting import Setting
 from derive.language.traversal import substitute
 from derive.numerics.compare import holds
 from derive.syntax.context import Context

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from derive.checking.folding import fold
+from derive.algebra.folding import fold
 from derive.derivation.quantity import Derivation, Quantity
 from derive.language.claim import Statement
 from derive.language.formula import Formula, Moment, Ranged, Symbol

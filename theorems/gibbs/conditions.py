@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Self
 
-from derive.checking.folding import fold
+from derive.algebra.folding import fold
 from derive.derivation.quantity import Derivation, Move, Quantity
 from derive.language.claim import Domain, Statement
 from derive.language.formula import Condition, Formula, Symbol, Term, formula

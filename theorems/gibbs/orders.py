@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from derive.checking.folding import fold
-from derive.checking.order.terms import factors, product_of, terms
+from derive.algebra.folding import fold
+from derive.algebra.parts import factors, product_of, terms
 from derive.checking.prover import prove
 from derive.derivation.argument import about
 from derive.derivation.order import order_of

@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import ctx
 
-from derive.checking.folding import fold
+from derive.algebra.folding import fold
 from derive.derivation.quantity import Derivation, Move, Quantity
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Claim, Domain, Statement

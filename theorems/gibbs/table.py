@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.checking.folding import fold
-from derive.checking.order.terms import factors
+from derive.algebra.folding import fold
+from derive.algebra.parts import factors
 from derive.errors import unknown
 from derive.language.formula import Call, Formula, Number, Symbol
 from derive.language.traversal import free_symbols, substitute, walk

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from derive.algebra.parts import factors
 from derive.checking.goal import Goal
-from derive.checking.order.terms import factors
-from derive.checking.setting import is_hopeless
+from derive.checking.reals.setting import is_hopeless
 from derive.derivation.argument import about, outright
 from derive.derivation.quantity import Move
 from derive.errors import NoAnswer

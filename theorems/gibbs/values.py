@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 from flint import arb, ctx
 
-from derive.checking.folding import fold
+from derive.algebra.folding import fold
 from derive.errors import NoAnswer
 from derive.language.formula import Condition, Formula, Moment, Ranged, Relation
 from derive.language.traversal import free_symbols, substitute, walk

@@ -7,8 +7,8 @@ from derive.algebra.terms import coefficients
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.scope import Scope
 from derive.checking.goal import Budget, Goal
+from derive.checking.reals.setting import setting_of
 from derive.checking.search import PointSearch
-from derive.checking.setting import setting_of
 from derive.language.claim import Claim
 from derive.language.derivative import derivative
 from derive.language.formula import Call, Condition, Formula, Piecewise, Relation, Symbol, log

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import sympy
 
-from derive.algebra.moments import Moments
+from derive.algebra.folding import fold
+from derive.algebra.linearity import Moments
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.integrals import in_order, integral
 from derive.checking.calculus.limits import limit, slope
 from derive.checking.calculus.scope import Scope, between, is_infinite, strict
 from derive.checking.calculus.sums import total
-from derive.checking.folding import fold
 from derive.checking.result import Step
 from derive.errors import InputError
 from derive.language.claim import Membership, Statement
@@ -38,7 +38,7 @@ from derive.language.traversal import (
     substitute,
     walk,
 )
-from derive.numerics.expectations import independent_factors
+from derive.numerics.operators.expectations import independent_factors
 
 _REASONS = {
     "Integral": "Integrate",

@@ -7,13 +7,13 @@ import sympy
 from sympy import Expr
 
 from derive.algebra import proposals
+from derive.algebra.folding import ZERO, fold
 from derive.algebra.terms import coefficients, summands
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus import kernels
 from derive.checking.calculus.kinks import kinks, resolved
 from derive.checking.calculus.limits import limit
 from derive.checking.calculus.scope import Scope, between, is_infinite
-from derive.checking.folding import ZERO, fold
 from derive.checking.result import Step
 from derive.language.derivative import derivative
 from derive.language.formula import (

@@ -9,8 +9,8 @@ import sympy
 
 from derive.algebra.translate import to_sympy
 from derive.checking.goal import Goal, Prover
+from derive.checking.reals.setting import Setting, is_elementary, setting
 from derive.checking.result import Step
-from derive.checking.setting import Setting, is_elementary, setting
 from derive.language.claim import Domain, Membership, Statement
 from derive.language.defined import is_integer, side_conditions
 from derive.language.formula import (

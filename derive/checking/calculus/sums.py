@@ -6,13 +6,13 @@ from operator import add, sub
 import sympy
 
 from derive.algebra import proposals
-from derive.algebra.asymptotics import limit_at_infinity
+from derive.algebra.folding import fold
+from derive.algebra.limits import limit_at_infinity
 from derive.algebra.terms import summands
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.kinks import kinks, resolved
 from derive.checking.calculus.scope import Scope, between, is_infinite
 from derive.checking.calculus.series import standard_series
-from derive.checking.folding import fold
 from derive.checking.result import Step
 from derive.language.defined import is_integer
 from derive.language.formula import INFINITY, Formula, Ranged, Symbol, call, equal, formula

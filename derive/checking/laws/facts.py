@@ -8,9 +8,9 @@ from operator import mul
 import sympy
 from sympy import Expr
 
+from derive.algebra.folding import fold
 from derive.algebra.terms import coefficients
 from derive.algebra.translate import Abs, from_sympy
-from derive.checking.folding import fold
 from derive.checking.laws.problem import Fact, Problem
 from derive.language.formula import Formula
 

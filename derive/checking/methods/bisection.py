@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from flint import arb, ctx
 
-from derive.checking.boxes import Program
 from derive.checking.goal import Budget, Goal, Method, Prover, Reduction
-from derive.checking.setting import Setting, over_reals
+from derive.checking.reals.boxes import Program
+from derive.checking.reals.setting import Setting, over_reals
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Relation, Symbol
 from derive.language.traversal import free_symbols

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.setting import Setting, over_reals
+from derive.checking.reals.setting import Setting, over_reals
 from derive.language.claim import Domain
 from derive.language.defined import rational
 from derive.language.formula import Call, Condition, Formula, Piecewise, Relation, equal

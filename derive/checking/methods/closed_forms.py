@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from derive.algebra.folding import fold
 from derive.checking.calculus.bounds import in_logarithms
 from derive.checking.calculus.closed import closed_form, in_closed_form
 from derive.checking.calculus.scope import Scope, is_infinite
-from derive.checking.folding import fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.language.claim import Domain
 from derive.language.formula import Limit, equal

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import reduce
 from operator import add
 
+from derive.algebra.folding import ZERO, fold
 from derive.checking.calculus.bounds import linear_in, outermost, replaced
 from derive.checking.calculus.integrals import in_order, value_at_end
 from derive.checking.calculus.scope import Scope, between, is_infinite
 from derive.checking.calculus.sums import moved_to, offset
-from derive.checking.folding import ZERO, fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Call, Formula, Ranged, Relation, Sign, Symbol, equal

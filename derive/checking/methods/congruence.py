@@ -5,7 +5,7 @@ from operator import le, lt
 
 from derive.algebra.ranges import RISING
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.setting import Setting, of_inequalities
+from derive.checking.reals.setting import Setting, of_inequalities
 from derive.language.defined import rational
 from derive.language.formula import Call, Condition, Formula, Relation, formula
 

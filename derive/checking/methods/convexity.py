@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.lines import DOWN, UP, Line, curves
-from derive.checking.setting import Setting, of_inequalities
+from derive.checking.reals.lines import DOWN, UP, Line, curves
+from derive.checking.reals.setting import Setting, of_inequalities
 from derive.language.formula import INFINITY, Formula, equal
 from derive.syntax.plain import plain
 

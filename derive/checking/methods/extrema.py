@@ -5,11 +5,11 @@ from contextlib import suppress
 from itertools import chain
 
 from derive.algebra import proposals
+from derive.algebra.folding import fold
 from derive.checking.calculus.bounds import bounded, directions, outermost, replaced, rewritten
 from derive.checking.calculus.closed import closed_form
 from derive.checking.calculus.kinks import kinks
 from derive.checking.calculus.scope import Scope, between, is_infinite
-from derive.checking.folding import fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
 from derive.language.derivative import NotSmooth, derivative

@@ -6,10 +6,10 @@ from itertools import permutations
 
 import sympy
 
+from derive.algebra.folding import ONE, ZERO
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.bounds import bounded, directions, is_plausible, outermost, rewritten
 from derive.checking.calculus.scope import Scope, between
-from derive.checking.folding import ONE, ZERO
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.methods.on_demand import GAMMA_FAMILY
 from derive.checking.result import Step

@@ -5,15 +5,15 @@ from dataclasses import replace
 from itertools import chain, islice
 from math import ceil, floor
 
-from derive.algebra.asymptotics import limit_at_infinity
+from derive.algebra.folding import ZERO, fold
+from derive.algebra.limits import limit_at_infinity
 from derive.checking.calculus.bounds import is_plausible, outermost, replaced
 from derive.checking.calculus.scope import Scope, is_infinite
 from derive.checking.calculus.sums import moved_to, offset
-from derive.checking.folding import ZERO, fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.methods.on_demand import recursive_names
+from derive.checking.reals.setting import is_elementary
 from derive.checking.result import Step
-from derive.checking.setting import is_elementary
 from derive.language.claim import Domain
 from derive.language.defined import is_integer, rational, side_conditions
 from derive.language.formula import (

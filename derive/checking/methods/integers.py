@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.methods.cases import replaced, unguarded
-from derive.checking.setting import Setting, over_reals, setting
+from derive.checking.reals.setting import Setting, over_reals, setting
 from derive.language.claim import Domain
 from derive.language.formula import Call, Symbol, equal
 from derive.language.traversal import free_symbols, fresh_name

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from derive.algebra.zeros import zeros
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.lines import DOWN, UP, Line, beyond, curves
-from derive.checking.setting import Setting, of_inequalities, over_reals
+from derive.checking.reals.lines import DOWN, UP, Line, beyond, curves
+from derive.checking.reals.setting import Setting, of_inequalities, over_reals
 from derive.language.formula import INFINITY, Formula, Symbol, equal, formula, unequal
 from derive.language.traversal import free_symbols, substitute
 from derive.syntax.plain import plain

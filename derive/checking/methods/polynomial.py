@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from derive.algebra.powers import has_high_power
 from derive.checking.goal import Goal, Method, Prover, Reduction
+from derive.checking.reals.setting import Setting, over_reals, setting
 from derive.checking.result import Step
-from derive.checking.setting import Setting, over_reals, setting
 from derive.checking.smt.facts import Fact
 from derive.checking.smt.problem import Problem
 from derive.language.formula import Call, Condition, Formula

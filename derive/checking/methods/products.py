@@ -12,7 +12,7 @@ from math import isqrt
 from derive.algebra.normal import NormalForms
 from derive.algebra.ratios import Monomial, Polynomial, Ratio, constant, indices, product, terms
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.setting import Setting, of_inequalities
+from derive.checking.reals.setting import Setting, of_inequalities
 from derive.checking.smt.solver import UNSATISFIABLE, combination, solve
 from derive.language.formula import Piecewise
 from derive.language.traversal import walk

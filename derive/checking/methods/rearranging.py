@@ -6,7 +6,7 @@ from math import lcm
 from derive.algebra.powers import has_high_power
 from derive.algebra.ratios import Generator, Ratio, collected, constant, indices, product
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.setting import Setting, of_inequalities, over_reals
+from derive.checking.reals.setting import Setting, of_inequalities, over_reals
 from derive.language.claim import Domain
 from derive.language.formula import PI, Call, Relation, call, equal, log
 from derive.language.traversal import free_symbols, walk

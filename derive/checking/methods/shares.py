@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.setting import Setting, of_inequalities
+from derive.checking.reals.setting import Setting, of_inequalities
 from derive.language.formula import Call, Formula, formula
 
 

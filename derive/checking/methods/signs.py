@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from derive.algebra.ratios import Ratio, collected, indices
 from derive.checking.goal import Goal, Prover, Reduction
+from derive.checking.reals.setting import Setting, of_inequalities, over_reals
 from derive.checking.result import Step
-from derive.checking.setting import Setting, of_inequalities, over_reals
 from derive.language.formula import Relation, equal, formula
 from derive.language.traversal import free_symbols
 from derive.syntax.plain import plain

@@ -6,7 +6,7 @@ from operator import ge, gt, le, lt
 
 from derive.algebra.ratios import Ratio, collected, constant, indices
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.setting import Setting, of_inequalities, over_reals, setting, setting_of
+from derive.checking.reals.setting import Setting, of_inequalities, over_reals, setting, setting_of
 from derive.language.claim import Domain
 from derive.language.defined import is_integer
 from derive.language.formula import Call, Formula, Relation, Symbol, equal, unequal

@@ -5,10 +5,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
 
+from derive.algebra.folding import ZERO, fold
 from derive.checking.calculus.bounds import bounded, directions, is_plausible, outermost
 from derive.checking.calculus.closed import closed_form
 from derive.checking.calculus.scope import Scope, between, is_infinite
-from derive.checking.folding import ZERO, fold
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
 from derive.language.derivative import NotSmooth, derivative

@@ -18,19 +18,19 @@ from derive.algebra.normal import simplified
 from derive.algebra.ranges import Ranges
 from derive.algebra.ratios import scaled
 from derive.algebra.zeros import zeros
-from derive.checking.boxes import Program
 from derive.checking.goal import Budget, Goal, Prover, Reduction
-from derive.checking.lines import DOWN, UP, Line, beyond
 from derive.checking.methods.bisection import has_sign, middle
-from derive.checking.setting import Setting, of_inequalities
+from derive.checking.reals.boxes import Program
+from derive.checking.reals.lines import DOWN, UP, Line, beyond
+from derive.checking.reals.setting import Setting, of_inequalities
 from derive.checking.smt.facts import rounded
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import PI, E, Formula, Symbol, formula, unequal
 from derive.language.traversal import free_symbols, substitute
 from derive.numerics.balls import Box, bounds, enclose
+from derive.numerics.compiled.taylor import compiled_series
 from derive.numerics.failures import NoEnclosure
 from derive.numerics.intervals import Interval
-from derive.numerics.taylor import compiled_series
 from derive.syntax.plain import plain
 
 _PRECISION, _PIECES, _ORDER, _CONTACT = 192, 600, 6, 16

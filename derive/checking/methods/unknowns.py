@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from derive.algebra.ranges import Ranges
 from derive.checking.goal import Goal, Prover, Reduction
+from derive.checking.reals.setting import OPAQUE, is_elementary, setting_of
 from derive.checking.result import Step
-from derive.checking.setting import OPAQUE, is_elementary, setting_of
 from derive.language.claim import Domain
 from derive.language.formula import (
     INFINITY,

@@ -3,11 +3,16 @@
 from dataclasses import dataclass, replace
 
 from derive.checking.result import Step, Witness
-from derive.checking.witness import directions
 from derive.language.claim import Claim, Domain
-from derive.language.formula import Relation, Symbol
+from derive.language.formula import Formula, Relation, Symbol
 from derive.language.traversal import fresh_name
 from derive.syntax.plain import plain
+
+
+def directions(link: Relation) -> tuple[tuple[Formula, Formula], ...]:
+    """The pairs (a, b) for which an order relation says a <= C*b."""
+    forward, backward = (link.left, link.right), (link.right, link.left)
+    return {"<~": (forward,), ">~": (backward,), "~~": (forward, backward)}[link.sign]
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,11 @@
 
 from itertools import pairwise
 
-from derive.checking.closed import is_true
 from derive.checking.order.region import Region
 from derive.checking.prover import prove
 from derive.checking.result import Step
 from derive.checking.search.crossing import is_continuous
+from derive.checking.witness import is_true
 from derive.language.claim import Domain
 from derive.language.defined import rational, side_conditions
 from derive.language.formula import (
@@ -29,7 +29,7 @@ def by_continuity(small: Formula, large: Formula, region: Region, seconds: float
     nodes, names = list(walk(small, large)), free_symbols(small, large)
     if len(names) != 1 or not is_continuous(small, large):
         return None
-    from derive.algebra.asymptotics import limit_at_infinity  # it needs SymPy
+    from derive.algebra.limits import limit_at_infinity  # it needs SymPy
 
     x = Symbol(min(names))
     powers = (n.args for n in nodes if isinstance(n, Call) and n.name == "**")

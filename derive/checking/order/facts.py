@@ -6,10 +6,10 @@ Each fact is a step whose order relation compares absolute values.
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
+from derive.algebra.folding import ONE, fold
 from derive.algebra.normal import simplified
-from derive.checking.folding import ONE, fold
+from derive.algebra.parts import Parts, factors, sum_of, terms, total
 from derive.checking.order.region import Region
-from derive.checking.order.terms import Parts, factors, sum_of, terms, total
 from derive.checking.result import Step
 from derive.language.defined import is_integer, rational
 from derive.language.formula import (

@@ -9,14 +9,15 @@ from random import Random
 
 from flint import arb, ctx
 
-from derive.checking.closed import without_operators
-from derive.checking.folding import ZERO, fold
+from derive.algebra.folding import ZERO, fold
 from derive.checking.goal import Budget
+from derive.checking.order.assumptions import directions
+from derive.checking.prover import without_operators
 from derive.checking.result import Witness
 from derive.checking.search import PointSearch
 from derive.checking.search.gauge import State
 from derive.checking.search.plans import ANCHOR_BITS, Placement, Plan
-from derive.checking.witness import confirm_path, confirm_point, directions
+from derive.checking.witness import confirm_path, confirm_point
 from derive.language.claim import Claim
 from derive.language.defined import is_integer
 from derive.language.formula import Formula, Symbol, call, exp, formula, log, sqrt

@@ -6,17 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from derive.checking.closed import without_operators
-from derive.checking.folding import fold
+from derive.algebra.folding import fold
+from derive.algebra.parts import factors, merged, product_of, terms, total
 from derive.checking.goal import Budget, OutOfTime, Proof
+from derive.checking.order.assumptions import directions
 from derive.checking.order.continuity import by_continuity
 from derive.checking.order.facts import by_sign
 from derive.checking.order.region import Region
 from derive.checking.order.sizes import Sizes
-from derive.checking.order.terms import factors, merged, product_of, terms, total
-from derive.checking.prover import DEPTH
+from derive.checking.prover import DEPTH, without_operators
 from derive.checking.result import Step
-from derive.checking.witness import directions
 from derive.language.claim import Domain
 from derive.language.formula import Call, Formula, Relation, Symbol, formula
 from derive.language.traversal import children, has_operator

@@ -5,11 +5,11 @@ from fractions import Fraction
 
 from flint import arb, ctx
 
-from derive.checking.folding import ONE, ZERO, fold
+from derive.algebra.folding import ONE, ZERO, fold
+from derive.algebra.parts import product_of
 from derive.checking.methods.cases import replaced
 from derive.checking.order.continuity import by_continuity
 from derive.checking.order.region import Region
-from derive.checking.order.terms import product_of
 from derive.checking.result import Step
 from derive.checking.search.plans import rational
 from derive.language.claim import Domain

@@ -18,13 +18,13 @@ from typing import NamedTuple
 
 import z3
 
-from derive.checking.folding import ONE, fold
+from derive.algebra.folding import ONE, fold
+from derive.algebra.parts import Parts, factors, sum_of, terms
 from derive.checking.order import facts
+from derive.checking.order.assumptions import directions
 from derive.checking.order.rates import of_one_quantity
 from derive.checking.order.region import Region
-from derive.checking.order.terms import Parts, factors, sum_of, terms
 from derive.checking.result import Step
-from derive.checking.witness import directions
 from derive.language.defined import rational
 from derive.language.formula import Call, Formula, Ranged, Relation, Symbol, exp, log, unequal
 from derive.language.traversal import map_children, walk

@@ -13,7 +13,7 @@ from functools import lru_cache
 from itertools import combinations, islice
 from random import Random
 
-from derive.checking.folding import ZERO
+from derive.algebra.folding import ZERO
 from derive.checking.search.roots import solutions
 from derive.language.claim import Domain
 from derive.language.defined import rational

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from derive.checking.folding import ONE, ZERO, fold
+from derive.algebra.folding import ONE, ZERO, fold
 from derive.checking.search.charts import Axis, Chart, names_in
 from derive.language.claim import Domain
 from derive.language.formula import Call, Condition, Formula, Number, Symbol

@@ -9,8 +9,7 @@ from functools import partial
 from itertools import count, cycle, islice
 from random import Random
 
-from derive.checking.closed import almost_surely
-from derive.checking.folding import ZERO, height
+from derive.algebra.folding import ZERO, height
 from derive.checking.goal import Budget
 from derive.checking.result import Witness
 from derive.checking.search.charts import Chart, chart, features
@@ -27,7 +26,7 @@ from derive.checking.search.plans import (
     placed,
 )
 from derive.checking.search.shrink import diagonal, shrink, snapped
-from derive.checking.witness import binding_requirements, confirm_point, satisfies
+from derive.checking.witness import almost_surely, binding_requirements, confirm_point, satisfies
 from derive.language.claim import Claim, Domain
 from derive.language.formula import Formula, formula
 from derive.language.traversal import free_symbols

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import zip_longest
 
-from derive.checking.folding import ONE, ZERO, fold
+from derive.algebra.folding import ONE, ZERO, fold
 from derive.language.formula import PI, Call, Formula, Number, Symbol, call, exp, formula, log, sqrt
 from derive.language.traversal import free_symbols
 

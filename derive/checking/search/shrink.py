@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from derive.checking.folding import fold, height
+from derive.algebra.folding import fold, height
 from derive.checking.search.charts import Chart
 from derive.checking.search.plans import Placement, Plan, is_huge, locate, placed, rational
 from derive.language.formula import PI, E, Formula, Number, formula, log, sqrt

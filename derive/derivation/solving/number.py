@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from flint import ctx
 
-from derive.checking.folding import fold
+from derive.algebra.folding import fold
 from derive.checking.goal import OutOfTime
 from derive.checking.result import Result, Step, Verdict
 from derive.derivation.quantity import Quantity

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from derive.checking.prover import prove
-from derive.checking.search_laws import refute_law
+from derive.checking.search.laws import refute_law
 from derive.checking.witness import confirm_law
 from derive.numerics.exact import exact
 from derive.syntax.context import Context

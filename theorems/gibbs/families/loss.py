@@ -6,8 +6,8 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
-from derive.algebra.asymptotics import limit_at_infinity
-from derive.checking.folding import fold
+from derive.algebra.folding import fold
+from derive.algebra.limits import limit_at_infinity
 from derive.derivation.argument import about
 from derive.derivation.quantity import Move
 from derive.errors import InputError, NoAnswer

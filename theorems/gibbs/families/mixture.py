@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Self
 
-from derive.checking.folding import fold
+from derive.algebra.folding import fold
 from derive.checking.result import Result, Step, Verdict
 from derive.language.claim import Domain, Statement
 from derive.language.formula import INFINITY, PI, Formula, Moment, Ranged, Symbol, formula, sqrt

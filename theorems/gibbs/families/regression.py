@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
-from derive.checking.folding import fold
+from derive.algebra.folding import fold
 from derive.derivation.argument import about
 from derive.derivation.quantity import Move
 from derive.errors import NoAnswer

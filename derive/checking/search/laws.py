@@ -9,9 +9,9 @@ from functools import cached_property, reduce
 from itertools import chain
 from operator import add, sub
 
-from derive.checking.finite_laws import on_atoms
-from derive.checking.folding import ONE, fold
+from derive.algebra.folding import ONE, fold
 from derive.checking.goal import Budget
+from derive.checking.laws.finite import on_atoms
 from derive.checking.result import Witness
 from derive.checking.search import PointSearch
 from derive.checking.witness import confirm_law

@@ -11,7 +11,7 @@ from derive.algebra.normal import NormalForms, simplified
 from derive.algebra.ranges import Ranges
 from derive.algebra.ratios import OutOfReach, Polynomial
 from derive.checking.goal import Budget, Goal, Method, Prover, Reduction
-from derive.checking.samples import Samples
+from derive.checking.reals.samples import Samples
 from derive.checking.smt.problem import Problem
 from derive.language.claim import Domain
 from derive.language.defined import is_integer, side_conditions

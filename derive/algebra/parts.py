@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import reduce
 from operator import add, mul
 
-from derive.checking.folding import ONE, ZERO, fold
+from derive.algebra.folding import ONE, ZERO, fold
 from derive.language.defined import rational
 from derive.language.formula import Call, Formula, Number
 

@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from derive.checking.closed import is_true
-from derive.checking.finite_laws import on_atoms
 from derive.checking.goal import Budget
+from derive.checking.laws.finite import on_atoms
 from derive.checking.prover import prove, unsatisfiable
 from derive.checking.search import PointSearch, sampler
 from derive.checking.search.crossing import has_crossing
 from derive.checking.search.gauge import State
 from derive.checking.search.plans import locate
-from derive.checking.witness import requirements
+from derive.checking.witness import is_true, requirements
 from derive.language.claim import Claim
 from derive.language.formula import INFINITY, Symbol
 from derive.language.traversal import children, walk

@@ -7,8 +7,8 @@ from derive.language.formula import Call, Formula, Symbol
 from derive.language.traversal import free_symbols
 from derive.numerics.balls import bounds
 from derive.numerics.failures import NoEnclosure, Unknown
+from derive.numerics.images import apply
 from derive.numerics.intervals import Interval
-from derive.numerics.ranges import apply
 
 
 class Program:

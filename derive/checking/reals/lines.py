@@ -12,7 +12,7 @@ from derive.algebra.normal import NormalForms
 from derive.algebra.ratios import OutOfReach, Polynomial, Ratio, collected, indices, product
 from derive.algebra.zeros import zeros
 from derive.checking.goal import Goal, defined
-from derive.checking.setting import Setting, setting
+from derive.checking.reals.setting import Setting, setting
 from derive.checking.smt.facts import rounded
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import INFINITY, Call, Formula, Relation, Symbol, formula
@@ -107,7 +107,7 @@ class Line:
             return substitute(f, {self.x.name: at})
         if len(sides) != 1 or not self.stops_at(at, -sides[0], strict=True):
             return None
-        from derive.algebra.asymptotics import limit_at_infinity  # it imports SymPy
+        from derive.algebra.limits import limit_at_infinity  # it imports SymPy
 
         s = Symbol(fresh_name("s", free_symbols(f, at) | self.rest.domain.symbols))
         path = s if at == INFINITY else -s if at == -INFINITY else at + sides[0] / s

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from operator import add
 
-from derive.checking.folding import ONE, ZERO
+from derive.algebra.folding import ONE, ZERO
 from derive.language.claim import Claim, Domain
 from derive.language.formula import (
     Condition,

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
-from derive.checking.folding import ONE, fold, height, without_idle_operation
+from derive.algebra.folding import ONE, fold, height, without_idle_operation
 from derive.checking.search.plans import Point
 from derive.checking.search.roots import solutions
 from derive.language.claim import Claim
