@@ -3,20 +3,7 @@
 The public API is `theorem`, `constants` and `certify`. All else is internal.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-if TYPE_CHECKING:
-    from theorems.bernstein.catalogue import theorem
-    from theorems.bernstein.certificate import certify
-    from theorems.bernstein.comparison import constants
-
-__all__ = ["certify", "constants", "theorem"]
-_HOMES = {"certify": "certificate", "constants": "comparison", "theorem": "catalogue"}
-
-
-def __getattr__(name: str) -> Any:
-    """Import on first use: every command loads this package to find the paper."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+# On first use: every command loads this package to find the paper.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

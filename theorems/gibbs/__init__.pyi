@@ -1,0 +1,3 @@
+from . import models as models
+from .experiments.simulation import simulate as simulate
+from .requirement import requirements as requirements
