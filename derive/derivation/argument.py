@@ -181,7 +181,7 @@ class Argument:
             self._computed.add(side)
             if rational(side) is not None:
                 continue
-            from derive.numerics.reference import agrees  # mpmath is slow to import
+            from derive.numerics.uncertified.reference import agrees  # mpmath is slow to import
 
             if not agrees(side, laws, _DIGITS):
                 raise Gap(f"Arb and mpmath disagree on {plain(side)}")

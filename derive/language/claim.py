@@ -63,6 +63,11 @@ class Domain:
         return {each.name: each.law for each in self.laws}
 
     @property
+    def variables(self) -> frozenset[str]:
+        """The random variables, with a named law or without."""
+        return self.random | self.law_of.keys()
+
+    @property
     def statements(self) -> tuple[Statement, ...]:
         return (
             *(Membership(name, "Integers") for name in sorted(self.integers)),

@@ -177,6 +177,29 @@ class Relation:
         """Whether the relation holds only up to a constant."""
         return "~" in self.sign
 
+    @property
+    def is_inequality(self) -> bool:
+        return self.sign in ("<", "<=", ">", ">=")
+
+    @property
+    def is_strict(self) -> bool:
+        return self.sign in ("<", ">")
+
+    @property
+    def gap(self) -> Formula:
+        """The larger side minus the smaller; of an equation, the left minus the right."""
+        large, small = (self.right, self.left) if "<" in self.sign else (self.left, self.right)
+        return large if small == formula(0) else -small if large == formula(0) else large - small
+
+    def rising(self) -> Relation:
+        """The same relation, with its smaller side first."""
+        return self.mirrored() if ">" in self.sign else self
+
+    def strict(self) -> Relation:
+        """With < for <=, and > for >=."""
+        signs: dict[Sign, Sign] = {"<=": "<", ">=": ">"}
+        return Relation(self.left, signs.get(self.sign, self.sign), self.right)
+
     def mirrored(self) -> Relation:
         """The same relation, read from the right."""
         return Relation(self.right, MIRRORED[self.sign], self.left)
@@ -213,6 +236,16 @@ def equal(left: Term, right: Term) -> Relation:
 
 def unequal(left: Term, right: Term) -> Relation:
     return Relation(formula(left), "!=", formula(right))
+
+
+def is_infinite(end: Formula) -> bool:
+    return end in (INFINITY, -INFINITY)
+
+
+def between(x: Formula, low: Formula, high: Formula, strictly: bool = False) -> Condition:
+    """That `x` lies between the ends. An infinite end asks for nothing."""
+    bounds = (low < x, x < high) if strictly else (low <= x, x <= high)
+    return tuple(b for b, end in zip(bounds, (low, high), strict=True) if not is_infinite(end))
 
 
 def symbols(names: str) -> tuple[Symbol, ...]:

@@ -21,8 +21,8 @@ from derive.language.formula import (
 )
 from derive.language.laws import Law
 from derive.language.traversal import free_symbols
-from derive.numerics import closed
-from derive.numerics.closed import Exact
+from derive.numerics import constants
+from derive.numerics.constants import Exact
 from derive.numerics.exact import NOWHERE, SIGNS, Point, Scope, closed_form, look_up, scope_of
 from derive.numerics.failures import (
     Divergent,
@@ -32,8 +32,8 @@ from derive.numerics.failures import (
     Unknown,
     time_limit,
 )
+from derive.numerics.images import apply, masses
 from derive.numerics.intervals import Interval
-from derive.numerics.ranges import apply, masses
 
 _MASSES = ("cap_mass", "ball_mass")
 
@@ -95,17 +95,17 @@ class Box:
                     raise Divergent(str(error), -error.sign * (name == "neg")) from None
             case Symbol(name):
                 value = look_up(name, self.scope)
-                return value if isinstance(value, Interval) else closed.enclosure(value)
+                return value if isinstance(value, Interval) else constants.enclosure(value)
             case Number(value):
                 whole = value.denominator == 1
                 return Interval.of(value.numerator if whole else fmpq(*value.as_integer_ratio()))
             case Constant("oo"):
                 raise Divergent("oo is not a real number", 1)
             case Constant():
-                return closed.enclosure(closed_form(node, {}))
+                return constants.enclosure(closed_form(node, {}))
             case Piecewise():
                 return self._piecewise(node)
-        from derive.numerics.operators import operate  # it is built on this module
+        from derive.numerics.operators.dispatch import operate  # it is built on this module
 
         return operate(node, replace(self, lenient=False))
 
@@ -183,7 +183,7 @@ class Box:
         # Rounding may have pushed an argument over the edge of the domain.
         if self._is_exact(whole := Call(name, args)):
             try:
-                return closed.enclosure(closed_form(whole, self.scope))
+                return constants.enclosure(closed_form(whole, self.scope))
             except Unknown:
                 pass
         values = [self._sharpened(*each) for each in zip(args, values, strict=True)]
@@ -197,7 +197,7 @@ class Box:
         if values.is_point or not self._is_exact(node):
             return values
         try:
-            return values.meet(closed.enclosure(closed_form(node, self.scope)))
+            return values.meet(constants.enclosure(closed_form(node, self.scope)))
         except Unknown:
             return values
 

@@ -20,7 +20,7 @@ from derive.language.formula import (
     Sign,
     Symbol,
 )
-from derive.numerics.closed import PI, Closed, Exact, atom, exponential, sign
+from derive.numerics.constants import PI, Closed, Exact, atom, exponential, sign
 from derive.numerics.failures import NoEnclosure, OutOfTime, Unknown, check_time, time_limit
 from derive.numerics.identities import is_integer, value_of
 from derive.numerics.intervals import Interval
@@ -97,7 +97,7 @@ def closed_form(
                 else:
                     return total
         case Limit() | Derivative() if other is None:
-            from derive.numerics.operators import exactly  # it is built on this module
+            from derive.numerics.operators.dispatch import exactly  # it is built on this module
 
             return exactly(node, scope)
     if other is None:

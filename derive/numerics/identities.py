@@ -7,7 +7,7 @@ from typing import TypeGuard
 from flint import arb, fmpq, fmpz
 
 from derive import limits
-from derive.numerics.closed import (
+from derive.numerics.constants import (
     PI,
     Closed,
     Exact,

@@ -12,7 +12,7 @@ from derive.language.defined import side_conditions
 from derive.language.formula import PI, E, Number, Relation, Symbol, call, formula
 from derive.language.traversal import substitute
 from derive.numerics.compare import holds
-from derive.numerics.reference import reference
+from derive.numerics.uncertified.reference import reference
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 

@@ -9,7 +9,7 @@ from mpmath import mp, mpf
 
 from derive.checking.smt import lemmas
 from derive.language.formula import call
-from derive.numerics.reference import reference
+from derive.numerics.uncertified.reference import reference
 
 GRID = [mpf(k) / 8 for k in (-80, -24, -12, -8, -3, -1, 0, 1, 2, 4, 7, 8, 9, 12, 16, 20, 24, 50)]
 UNIT = [mpf(k) / 8 for k in (0, 1, 4, 7, 8)]

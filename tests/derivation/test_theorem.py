@@ -144,7 +144,7 @@ def test_a_comparison_is_no_stronger_than_its_derivation():
 
 
 def test_two_arithmetics_must_agree(monkeypatch):
-    monkeypatch.setattr("derive.numerics.reference.agrees", lambda *_: False)
+    monkeypatch.setattr("derive.numerics.uncertified.reference.agrees", lambda *_: False)
     result = LAW.refute(Instance("A problem", {"n": 4, "variance": 1, "P": "log(2)"}))
     assert result.verdict == "unknown"
     assert "disagree" in result.reason

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from derive.checking.workers import Pool
-from derive.numerics.binomial_interval import binomial_interval
+from derive.numerics.uncertified.binomial_interval import binomial_interval
 from derive.numerics.value import Value
 from derive.syntax.context import Context
 from theorems.gibbs.experiments.bounds import Bounds

@@ -10,13 +10,13 @@ from mpmath import mp, mpf
 from derive.errors import NoAnswer
 from derive.language.formula import Ranged, Symbol, call, formula
 from derive.language.traversal import substitute
-from derive.numerics.asymptotics import expand
+from derive.numerics.asymptotic.expansions import Regime, as_ball
+from derive.numerics.asymptotic.formulas import expand
+from derive.numerics.asymptotic.monomials import power_of_x
 from derive.numerics.balls import Box, bounds, enclose
-from derive.numerics.expansions import Regime, as_ball
 from derive.numerics.failures import NoEnclosure, Undefined, Unknown
 from derive.numerics.intervals import INF, Interval
-from derive.numerics.monomials import power_of_x
-from derive.numerics.reference import reference
+from derive.numerics.uncertified.reference import reference
 from derive.syntax.context import Context
 
 X = Symbol("x")

@@ -10,7 +10,7 @@ from derive.errors import InputError, NoAnswer
 from derive.numerics.compare import holds
 from derive.numerics.evaluate import evaluate
 from derive.numerics.exact import exact
-from derive.numerics.reference import agrees, reference
+from derive.numerics.uncertified.reference import agrees, reference
 from derive.syntax.context import Context
 
 read = Context().formula

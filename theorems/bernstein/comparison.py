@@ -16,12 +16,12 @@ from flint import arb, ctx
 from derive.derivation.quantity import Quantity
 from derive.errors import InputError, NoAnswer
 from derive.language.formula import Formula, Number, exp
-from derive.numerics.arrays import on_arrays
 from derive.numerics.balls import bounds
 from derive.numerics.compare import holds
 from derive.numerics.decimals import approximate, certain_digits
 from derive.numerics.failures import NoEnclosure, OutOfTime, Undefined, time_limit
 from derive.numerics.intervals import Interval
+from derive.numerics.uncertified.arrays import on_arrays
 from derive.numerics.value import Value
 from derive.syntax.context import Context
 from derive.syntax.plain import plain

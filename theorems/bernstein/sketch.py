@@ -11,9 +11,9 @@ from flint import arb, ctx
 
 from derive.language.formula import Formula, Symbol, log
 from derive.language.laws import Law
-from derive.numerics.arrays import Array
 from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.compiled import Balls, Real
+from derive.numerics.compiled.arithmetic import Balls, Real
+from derive.numerics.uncertified.arrays import Array
 
 
 @dataclass(frozen=True)

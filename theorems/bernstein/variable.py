@@ -26,11 +26,11 @@ from derive.language.formula import (
 )
 from derive.language.laws import Law
 from derive.language.traversal import substitute
-from derive.numerics.arrays import Array, on_arrays
 from derive.numerics.balls import bounds, infinite_sign
 from derive.numerics.exact import exact
 from derive.numerics.failures import Divergent, NoEnclosure, Unknown
 from derive.numerics.intervals import INF, ZERO, Interval, power_of_two
+from derive.numerics.uncertified.arrays import Array, on_arrays
 from theorems.bernstein.sketch import Sketch
 
 # No text can spell these names, so they cannot clash with the user's.

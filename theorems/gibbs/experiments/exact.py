@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.random import Generator
 
-from derive.numerics.arrays import Array
+from derive.numerics.uncertified.arrays import Array
 from theorems.gibbs.experiments.sampler import Counts, Sampler, choose
 from theorems.gibbs.experiments.setups import Setup, Spike
 from theorems.gibbs.experiments.spaces import Signs, Sparse, Sphere, unit

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from derive.errors import NoAnswer
-from derive.numerics.arrays import Array
+from derive.numerics.uncertified.arrays import Array
 
 # "trials", "failures", and whatever a sampler counts for its diagnostics. Batches add up.
 Counts: TypeAlias = Counter[str]

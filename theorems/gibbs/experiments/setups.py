@@ -12,8 +12,8 @@ from derive.errors import InputError
 from derive.language.formula import Formula
 from derive.language.laws import Law
 from derive.language.traversal import substitute
-from derive.numerics.arrays import Array, draws, on_arrays
 from derive.numerics.evaluate import evaluate
+from derive.numerics.uncertified.arrays import Array, draws, on_arrays
 from derive.syntax.plain import plain
 from theorems.gibbs import priors, symbols
 from theorems.gibbs.experiments.spaces import Gaussian, Signs, Space, Sparse, Sphere, squared_norm

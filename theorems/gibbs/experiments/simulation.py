@@ -13,8 +13,8 @@ from typing import Any
 from derive import limits
 from derive.checking.workers import Pool, shared_pool
 from derive.errors import InputError, unknown
-from derive.numerics.binomial_interval import binomial_interval
 from derive.numerics.exact import exact
+from derive.numerics.uncertified.binomial_interval import binomial_interval
 from derive.report.progress import progress
 from derive.report.terminal import columns_text
 from derive.syntax.context import Context

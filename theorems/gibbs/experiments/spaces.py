@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 from numpy.random import Generator
 
-from derive.numerics.arrays import Array
+from derive.numerics.uncertified.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from derive.numerics.arrays import Array
+from derive.numerics.uncertified.arrays import Array
 from theorems.gibbs.experiments.sampler import Counts, Sampler, finite
 from theorems.gibbs.experiments.setups import Setup
 

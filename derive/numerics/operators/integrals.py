@@ -6,15 +6,15 @@ from functools import partial
 from flint import acb, arb, ctx
 
 from derive.language.formula import Ranged
+from derive.numerics.asymptotic.expansions import Expansion, Regime
+from derive.numerics.asymptotic.tails import tail
 from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.closed import enclosure
-from derive.numerics.ends import End, around, ends_of, out_to_infinity, whole_range
-from derive.numerics.expansions import Expansion, Regime
+from derive.numerics.constants import enclosure
 from derive.numerics.failures import Divergent, Unknown
 from derive.numerics.intervals import ZERO, Interval, power_of_two
-from derive.numerics.kinks import Piece, is_smooth, pieces, span, unkinked
-from derive.numerics.panels import Quadrature, Singular
-from derive.numerics.tails import tail
+from derive.numerics.operators.ends import End, around, ends_of, out_to_infinity, whole_range
+from derive.numerics.operators.panels import Quadrature, Singular
+from derive.numerics.operators.pieces import Piece, is_smooth, pieces, span, unkinked
 
 
 def integral(node: Ranged, box: Box) -> arb:

@@ -22,15 +22,7 @@ from derive.language.formula import (
 )
 from derive.language.laws import Law
 from derive.language.moments import indicator
-from derive.language.traversal import (
-    BINDERS,
-    children,
-    free_symbols,
-    map_children,
-    substitute,
-    walk,
-)
-from derive.numerics.shapes import (
+from derive.language.shapes import (
     NOUGHT,
     UNITY,
     coefficients,
@@ -40,6 +32,14 @@ from derive.numerics.shapes import (
     product,
     summands,
     times,
+)
+from derive.language.traversal import (
+    BINDERS,
+    children,
+    free_symbols,
+    map_children,
+    substitute,
+    walk,
 )
 
 Laws: TypeAlias = Mapping[str, Law]

@@ -3,7 +3,7 @@
 An answer also shows that the formula is defined for all large values of the variable.
 
 Parameters stay symbols here, so an error is only an order, with no constant and no start. Digits
-need both, and `derive.numerics.asymptotics` finds them, on balls and without SymPy.
+need both, and `derive.numerics.asymptotic.formulas` finds them, on balls and without SymPy.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from typing import TypeAlias, TypeVar
 import sympy
 from sympy import Expr
 
-from derive.algebra.expansions import ONE, Expansion, Scale, Undecided, X, constant
+from derive.algebra.scale import ONE, Expansion, Scale, Undecided, X, constant
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.language.defined import side_conditions
 from derive.language.formula import (

@@ -6,6 +6,7 @@ from flint import arb, ctx
 
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Derivative, Formula, Limit, Ranged, Symbol
+from derive.language.shapes import NOUGHT, depends, plus, spelled_out
 from derive.language.traversal import (
     BINDERS,
     free_symbols,
@@ -15,13 +16,12 @@ from derive.language.traversal import (
     substitute,
 )
 from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.closed import Exact, atom
+from derive.numerics.compiled.taylor import series
+from derive.numerics.constants import Exact, atom
 from derive.numerics.failures import Divergent, NoEnclosure, Undefined
 from derive.numerics.intervals import LINE, Interval, power_of_two
-from derive.numerics.kinks import smooth_on, unkinked
-from derive.numerics.limit import limit
-from derive.numerics.shapes import NOUGHT, depends, plus, spelled_out
-from derive.numerics.taylor import series
+from derive.numerics.operators.limits import limit
+from derive.numerics.operators.pieces import smooth_on, unkinked
 
 
 def slope(node: Formula, name: str) -> Formula:

@@ -11,13 +11,13 @@ from flint import acb, arb, ctx
 from derive.language.defined import rational
 from derive.language.formula import Call, Formula, Ranged, Symbol
 from derive.language.laws import BLURRED_STUDENT
-from derive.numerics import student
+from derive.language.shapes import depends, factors, product
 from derive.numerics.balls import infinite_sign
-from derive.numerics.closed import enclosure
-from derive.numerics.compiled import MEROMORPHIC, Arithmetic, Compiled
+from derive.numerics.compiled.arithmetic import MEROMORPHIC, Arithmetic, Compiled
+from derive.numerics.constants import enclosure
 from derive.numerics.failures import NoEnclosure, check_time
 from derive.numerics.intervals import ONE, ZERO, Interval
-from derive.numerics.shapes import depends, factors, product
+from derive.numerics.special import student
 
 _NOT_ANALYTIC = acb(arb.nan(), arb.nan())
 

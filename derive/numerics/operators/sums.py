@@ -6,19 +6,19 @@ from flint import acb, arb, ctx, fmpq
 
 from derive.language.formula import Formula, Ranged, Symbol, formula
 from derive.language.traversal import substitute
-from derive.numerics import closed
-from derive.numerics.asymptotics import expand
+from derive.numerics import constants
+from derive.numerics.asymptotic.expansions import Expansion, Regime
+from derive.numerics.asymptotic.formulas import expand
+from derive.numerics.asymptotic.monomials import LINEAR, Monomial, power_of_x
+from derive.numerics.asymptotic.tails import tail
 from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.ends import out_to_infinity
-from derive.numerics.expansions import Expansion, Regime
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
 from derive.numerics.identities import is_integer
-from derive.numerics.integrals import total
 from derive.numerics.intervals import ZERO
-from derive.numerics.monomials import LINEAR, Monomial, power_of_x
-from derive.numerics.panels import Summation
-from derive.numerics.residues import by_residue
-from derive.numerics.tails import tail
+from derive.numerics.operators.ends import out_to_infinity
+from derive.numerics.operators.integrals import total
+from derive.numerics.operators.panels import Summation
+from derive.numerics.operators.residues import by_residue
 
 
 def summed(node: Ranged, box: Box) -> arb:
@@ -58,7 +58,7 @@ def summed(node: Ranged, box: Box) -> arb:
 def _integer(end: Formula, box: Box) -> int:
     if is_integer(value := box.constant(end)):
         return int(value.p)
-    if closed.enclosure(value).ball.contains_integer() and not isinstance(value, fmpq):
+    if constants.enclosure(value).ball.contains_integer() and not isinstance(value, fmpq):
         raise Unknown("a limit of a sum could not be shown to be an integer")
     raise Undefined("the limits of a sum must be integers")
 
@@ -83,7 +83,7 @@ def _interleaved(classes: list[Expansion], regime: Regime) -> Expansion:
     for r, body in enumerate(classes):
         indicator = regime.term(fmpq(1, period))
         for j in range(1, period):
-            wave = Monomial(phase=frozenset({(LINEAR, closed.PI * fmpq(2 * j, period))}))
+            wave = Monomial(phase=frozenset({(LINEAR, constants.PI * fmpq(2 * j, period))}))
             indicator += regime.term(acb(fmpq(-2 * j * r, period)).exp_pi_i() / period, wave)
         found += body * indicator
     return found

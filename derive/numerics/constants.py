@@ -13,8 +13,8 @@ from flint import arb, ctx, fmpq, fmpz
 
 from derive import limits
 from derive.numerics.failures import Undefined, Unknown
+from derive.numerics.images import apply
 from derive.numerics.intervals import Interval
-from derive.numerics.ranges import apply
 
 _MOST_TERMS = 24
 

@@ -1,7 +1,7 @@
 """The expansion of a formula as its variable runs to infinity or to a point.
 
 Every parameter has a value here, and the error is a number that holds from a stated start, as a
-tail's digits need. `derive.algebra.asymptotics` keeps parameters as symbols and gives only orders.
+tail's digits need. `derive.algebra.limits` keeps parameters as symbols and gives only orders.
 """
 
 from collections.abc import Callable
@@ -27,29 +27,31 @@ from derive.language.formula import (
     sqrt,
 )
 from derive.language.functions import FUNCTIONS
+from derive.language.shapes import depends, spelled_out
 from derive.language.traversal import substitute
-from derive.numerics import closed, elementary, primitives, student
-from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.closed import Exact
-from derive.numerics.exact import SIGNS
-from derive.numerics.expansions import (
+from derive.numerics import constants
+from derive.numerics.asymptotic import elementary, primitives
+from derive.numerics.asymptotic.expansions import (
     Coefficient,
     Expansion,
     Regime,
     as_interval,
     multiply,
 )
-from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
-from derive.numerics.identities import HALF, is_integer
-from derive.numerics.intervals import LINE, UNIT, Interval
-from derive.numerics.monomials import UNIT as CONSTANT
-from derive.numerics.monomials import (
+from derive.numerics.asymptotic.monomials import UNIT as CONSTANT
+from derive.numerics.asymptotic.monomials import (
     compare,
     power_of_x,
 )
-from derive.numerics.ranges import apply
-from derive.numerics.shapes import depends, spelled_out
-from derive.numerics.taylor import series
+from derive.numerics.balls import Box, infinite_sign
+from derive.numerics.compiled.taylor import series
+from derive.numerics.constants import Exact
+from derive.numerics.exact import SIGNS
+from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
+from derive.numerics.identities import HALF, is_integer
+from derive.numerics.images import apply
+from derive.numerics.intervals import LINE, UNIT, Interval
+from derive.numerics.special import student
 
 _Z = Symbol("z")
 _ONE = fmpq(1)
@@ -168,7 +170,7 @@ def _taylor(
         return u.regime.term(known[0])
     n, middle, box = u.regime.length, as_interval(centre), Box({})
     if len(known) < n:
-        named = centre if not isinstance(centre, acb) else closed.atom("within", middle)
+        named = centre if not isinstance(centre, acb) else constants.atom("within", middle)
         known = known + _coefficients(shape, named, n, ctx.prec)[len(known) :]
     remainder = series(shape, _Z.name, (middle + u.values().hull(Interval.of(0))).ball, box, n + 1)
     return u.polynomial(known[:n], remainder[n])
@@ -177,8 +179,8 @@ def _taylor(
 @lru_cache(maxsize=32)
 def _coefficients(shape: Formula, centre: Exact, n: int, _bits: int) -> list[Coefficient]:
     """As atoms, and remembered, so that they cancel between two expansions at one point."""
-    found = series(shape, _Z.name, closed.enclosure(centre).ball, Box({}), n)
-    return [closed.atom("within", Interval.of(c)) for c in found]
+    found = series(shape, _Z.name, constants.enclosure(centre).ball, Box({}), n)
+    return [constants.atom("within", Interval.of(c)) for c in found]
 
 
 def _function(name: str, f: Expansion) -> Expansion:
@@ -260,7 +262,7 @@ _FUNCTIONS: dict[str, Callable[..., Expansion]] = {
     "exp": elementary.exp,
     "log": elementary.log,
     "sin": elementary.sin,
-    "cos": lambda f: elementary.sin(f + f.regime.term(closed.PI * HALF)),
+    "cos": lambda f: elementary.sin(f + f.regime.term(constants.PI * HALF)),
     "tan": lambda f: _formula(call("sin", _Z) / call("cos", _Z), f),
     "sinh": lambda f: (elementary.exp(f) - elementary.exp(-f)).scaled(HALF),
     "cosh": lambda f: (elementary.exp(f) + elementary.exp(-f)).scaled(HALF),

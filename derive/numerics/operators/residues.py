@@ -6,10 +6,10 @@ from math import floor, lcm
 from flint import fmpq
 
 from derive.language.formula import PI, Call, Formula, call, formula
+from derive.language.shapes import coefficients, depends
 from derive.language.traversal import BINDERS, map_children, substitute
 from derive.numerics.balls import Box
 from derive.numerics.failures import NoEnclosure
-from derive.numerics.shapes import coefficients, depends
 
 _LONGEST_PERIOD = 120
 

@@ -7,11 +7,11 @@ from itertools import product
 from flint import arb, ctx
 
 from derive.language.laws import BLURRED_STUDENT
-from derive.numerics import student
 from derive.numerics.failures import Undefined, Unknown
 from derive.numerics.intervals import HALF_LINE, INF, LINE, ONE, UNIT, ZERO, Interval, above, below
-from derive.numerics.masses import ball_masses, cap_masses
 from derive.numerics.roots import root
+from derive.numerics.special import student
+from derive.numerics.special.masses import ball_masses, cap_masses
 
 SIGNED_UNIT = Interval(-ONE, ONE)
 _ONE, _HALF = Interval.of(1), Interval.of(arb(0.5))

@@ -13,12 +13,12 @@ from derive.language.defined import rational
 from derive.language.formula import Call, Formula, Symbol
 from derive.language.functions import FUNCTIONS
 from derive.language.laws import BLURRED_STUDENT
-from derive.numerics import student
+from derive.language.shapes import depends, spelled_out
 from derive.numerics.balls import Box
 from derive.numerics.failures import NoEnclosure, OutOfReach
 from derive.numerics.identities import is_integer
 from derive.numerics.intervals import Interval
-from derive.numerics.shapes import depends, spelled_out
+from derive.numerics.special import student
 
 Compiled: TypeAlias = Callable[[Mapping[str, Any]], Any]
 

@@ -6,19 +6,15 @@ from functools import reduce
 
 from flint import acb, arb, fmpq
 
-from derive.numerics import closed
-from derive.numerics.closed import Closed, Exact
-from derive.numerics.expansions import (
+from derive.numerics import constants
+from derive.numerics.asymptotic.expansions import (
     Coefficient,
     Expansion,
     as_ball,
     as_interval,
     multiply,
 )
-from derive.numerics.failures import OutOfReach, Undefined, Unknown
-from derive.numerics.identities import HALF, is_integer, value_of
-from derive.numerics.intervals import INF, LINE, UNIT, ZERO, Interval, above
-from derive.numerics.monomials import (
+from derive.numerics.asymptotic.monomials import (
     LINEAR,
     LOG,
     Combination,
@@ -29,8 +25,12 @@ from derive.numerics.monomials import (
     over,
     supremum,
 )
-from derive.numerics.monomials import UNIT as CONSTANT
-from derive.numerics.ranges import apply
+from derive.numerics.asymptotic.monomials import UNIT as CONSTANT
+from derive.numerics.constants import Closed, Exact
+from derive.numerics.failures import OutOfReach, Undefined, Unknown
+from derive.numerics.identities import HALF, is_integer, value_of
+from derive.numerics.images import apply
+from derive.numerics.intervals import INF, LINE, UNIT, ZERO, Interval, above
 
 _ONE = fmpq(1)
 
@@ -78,9 +78,9 @@ def power(f: Expansion, p: Exact) -> Expansion:
     if is_integer(p) and 0 <= p <= 8:
         return reduce(Expansion.__mul__, [f] * int(p.p), f.regime.term(1))
     if f.lead is None:
-        return f.regime.term(closed.power(fmpq(0), p))
+        return f.regime.term(constants.power(fmpq(0), p))
     if not (parts := _factored(f)):
-        values = apply("**", [f.relative(), closed.enclosure(p)])
+        values = apply("**", [f.relative(), constants.enclosure(p)])
         return f.regime.within(values, f.lead.raised(p))
     c, m, u = parts
     if u.lead is None:
@@ -90,7 +90,7 @@ def power(f: Expansion, p: Exact) -> Expansion:
     binomials = _recurrence(_ONE, lambda k: (p - k + 1) * fmpq(1, k), u)
     n = len(binomials)
     last = as_ball(binomials[-1]) * as_ball((p - n + 1) * fmpq(1, n))
-    remainder = abs(last) * apply("**", [reach, closed.enclosure(p - n)]).high
+    remainder = abs(last) * apply("**", [reach, constants.enclosure(p - n)]).high
     return u.polynomial(binomials, remainder).scaled(constant_value("**", c, p), m.raised(p))
 
 
@@ -120,7 +120,7 @@ def _growing_part(f: Expansion) -> tuple[Combination, Expansion] | None:
     if rest.trend > 0 or None in map(as_basis, growing):
         return None
     exactly = {
-        basis: closed.atom("within", as_interval(c)) if isinstance(c, acb) else c
+        basis: constants.atom("within", as_interval(c)) if isinstance(c, acb) else c
         for m, c in growing.items()
         if (basis := as_basis(m))
     }

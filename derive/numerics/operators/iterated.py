@@ -24,11 +24,11 @@ from derive.language.formula import (
     formula,
     log,
 )
+from derive.language.shapes import UNITY, depends, factors, plus, product, summands, times
 from derive.language.traversal import children, free_symbols, map_children
 from derive.numerics.balls import Box, infinite_sign
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
 from derive.numerics.intervals import INF, ZERO, Interval, above, power_of_two
-from derive.numerics.shapes import UNITY, depends, factors, plus, product, summands, times
 
 Majorant: TypeAlias = dict[str, Formula]  # a factor for each variable, and a constant under ""
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 from flint import acb, ctx, fmpq
 
 from derive.language.formula import Call, Limit
+from derive.language.shapes import coefficients
 from derive.language.traversal import free_symbols, has_operator, walk
+from derive.numerics.asymptotic.expansions import Regime, as_interval
+from derive.numerics.asymptotic.monomials import UNIT
 from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.closed import Exact, atom, sign
-from derive.numerics.ends import End
-from derive.numerics.expansions import Regime, as_interval
+from derive.numerics.constants import Exact, atom, sign
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
-from derive.numerics.monomials import UNIT
-from derive.numerics.residues import by_residue
-from derive.numerics.shapes import coefficients
+from derive.numerics.operators.ends import End
+from derive.numerics.operators.residues import by_residue
 
 
 def limit(node: Limit, box: Box) -> Exact:

@@ -6,7 +6,7 @@ from flint import arb, arb_series, ctx
 
 from derive.language.formula import Formula
 from derive.numerics.balls import Box
-from derive.numerics.compiled import Arithmetic, Compiled
+from derive.numerics.compiled.arithmetic import Arithmetic, Compiled
 from derive.numerics.failures import OutOfReach, Unknown
 
 _ANY_LENGTH = 10**6

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from flint import acb, arb, ctx, fmpq
 
-from derive.numerics.closed import Exact, enclosure, sign
+from derive.numerics.constants import Exact, enclosure, sign
 from derive.numerics.failures import Unknown
 from derive.numerics.intervals import ONE, ZERO, above
 

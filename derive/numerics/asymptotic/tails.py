@@ -4,11 +4,8 @@ from typing import NoReturn
 
 from flint import acb, acb_series, arb, ctx, fmpq
 
-from derive.numerics.closed import Exact, sign
-from derive.numerics.expansions import Expansion, as_ball
-from derive.numerics.failures import Divergent, OutOfReach, Unknown, check_time
-from derive.numerics.intervals import ZERO, above, power_of_two
-from derive.numerics.monomials import (
+from derive.numerics.asymptotic.expansions import Expansion, as_ball
+from derive.numerics.asymptotic.monomials import (
     UNIT,
     Combination,
     Monomial,
@@ -19,6 +16,9 @@ from derive.numerics.monomials import (
     supremum,
     times,
 )
+from derive.numerics.constants import Exact, sign
+from derive.numerics.failures import Divergent, OutOfReach, Unknown, check_time
+from derive.numerics.intervals import ZERO, above, power_of_two
 
 _BORDER = times(power_of_x(-1), (of_basis((0, 1)) or UNIT).raised(-1))  # 1/(x log x)
 

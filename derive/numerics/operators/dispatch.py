@@ -19,23 +19,23 @@ from derive.language.formula import (
     Symbol,
     unequal,
 )
+from derive.language.shapes import depends, factors, plus, product, summands, times
 from derive.language.traversal import free_symbols, walk
+from derive.numerics.asymptotic.expansions import Regime
 from derive.numerics.balls import Box
-from derive.numerics.closed import Exact, enclosure
-from derive.numerics.ends import End
+from derive.numerics.constants import Exact, enclosure
 from derive.numerics.exact import Scope, look_up
-from derive.numerics.expansions import Regime
-from derive.numerics.expectations import blurred, integrated, normal_first
-from derive.numerics.extrema import extremum
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown, check_time
-from derive.numerics.integrals import integral
 from derive.numerics.intervals import Interval
-from derive.numerics.kinks import Piece, pieces, unkinked
-from derive.numerics.limit import limit
-from derive.numerics.nested import is_coupled, separated, truncated
-from derive.numerics.shapes import depends, factors, plus, product, summands, times
-from derive.numerics.slopes import derivative_at, differentiated, slope
-from derive.numerics.sums import summed
+from derive.numerics.operators.derivatives import derivative_at, differentiated, slope
+from derive.numerics.operators.ends import End
+from derive.numerics.operators.expectations import blurred, integrated, normal_first
+from derive.numerics.operators.extrema import extremum
+from derive.numerics.operators.integrals import integral
+from derive.numerics.operators.iterated import is_coupled, separated, truncated
+from derive.numerics.operators.limits import limit
+from derive.numerics.operators.pieces import Piece, pieces, unkinked
+from derive.numerics.operators.sums import summed
 
 _PATIENCE_BITS = 1000  # beyond this precision, a failure is not put down to rounding
 

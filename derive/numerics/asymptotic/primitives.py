@@ -4,11 +4,15 @@ from math import factorial
 
 from flint import acb, arb, fmpq
 
-from derive.numerics.closed import quotient
-from derive.numerics.expansions import Coefficient, Error, Expansion, Regime, as_ball, multiply
-from derive.numerics.failures import OutOfReach, Unknown
-from derive.numerics.intervals import ZERO, above
-from derive.numerics.monomials import (
+from derive.numerics.asymptotic.expansions import (
+    Coefficient,
+    Error,
+    Expansion,
+    Regime,
+    as_ball,
+    multiply,
+)
+from derive.numerics.asymptotic.monomials import (
     LINEAR,
     LOG,
     LOG_LOG,
@@ -22,6 +26,9 @@ from derive.numerics.monomials import (
     supremum,
     times,
 )
+from derive.numerics.constants import quotient
+from derive.numerics.failures import OutOfReach, Unknown
+from derive.numerics.intervals import ZERO, above
 
 _X, _LOG_X, _LOG_LOG_X = (of_basis(basis) or UNIT for basis in (LINEAR, LOG, LOG_LOG))
 _FALLING = Monomial(frozenset({(LINEAR, fmpq(-1))}))

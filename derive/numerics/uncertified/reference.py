@@ -26,13 +26,13 @@ from derive.language.formula import (
 )
 from derive.language.laws import BLURRED_STUDENT, Law
 from derive.numerics.balls import Box
-from derive.numerics.closed import enclosure
-from derive.numerics.ends import whole_range
+from derive.numerics.constants import enclosure
 from derive.numerics.evaluate import evaluate
 from derive.numerics.exact import SIGNS
-from derive.numerics.expectations import integrated
 from derive.numerics.failures import NoEnclosure
-from derive.numerics.kinks import pieces
+from derive.numerics.operators.ends import whole_range
+from derive.numerics.operators.expectations import integrated
+from derive.numerics.operators.pieces import pieces
 
 At = Mapping[str, mpf]
 

@@ -9,16 +9,16 @@ from flint import arb, ctx, fmpq
 
 from derive.language.formula import Formula
 from derive.language.traversal import free_symbols, walk
-from derive.numerics.asymptotics import expand
+from derive.numerics.asymptotic.expansions import Expansion, Regime
+from derive.numerics.asymptotic.formulas import expand
+from derive.numerics.asymptotic.monomials import UNIT, falls_fast, power_of_x
 from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.closed import PI, Exact, enclosure, logarithm, power
-from derive.numerics.expansions import Expansion, Regime
+from derive.numerics.constants import PI, Exact, enclosure, logarithm, power
 from derive.numerics.failures import NoEnclosure, Unknown
 from derive.numerics.identities import HALF
 from derive.numerics.intervals import magnitude, power_of_two
-from derive.numerics.kinks import Piece, cut_at, polynomial_roots, span
-from derive.numerics.monomials import UNIT, falls_fast, power_of_x
-from derive.numerics.panels import Panels, Singular
+from derive.numerics.operators.panels import Panels, Singular
+from derive.numerics.operators.pieces import Piece, cut_at, polynomial_roots, span
 
 
 @dataclass(frozen=True, slots=True)

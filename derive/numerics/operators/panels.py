@@ -16,14 +16,14 @@ from flint import acb, arb, arb_series, ctx
 
 from derive.language.formula import Formula
 from derive.language.traversal import free_symbols, has_operator
-from derive.numerics.analytic import Analytic
 from derive.numerics.balls import Box
-from derive.numerics.compiled import Balls, Compiled, Real
+from derive.numerics.compiled.analytic import Analytic
+from derive.numerics.compiled.arithmetic import Balls, Compiled, Real
+from derive.numerics.compiled.taylor import series
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown, check_time
 from derive.numerics.intervals import ZERO, Interval, magnitude, power_of_two
-from derive.numerics.kinks import is_smooth, smooth_on
+from derive.numerics.operators.pieces import is_smooth, smooth_on
 from derive.numerics.roots import midway
-from derive.numerics.taylor import series
 
 
 class Singular(Unknown):

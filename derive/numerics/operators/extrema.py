@@ -11,17 +11,17 @@ from flint import arb, ctx, fmpq
 from derive.language.derivative import NotSmooth
 from derive.language.formula import Call, Formula, Ranged
 from derive.language.traversal import walk
+from derive.numerics.asymptotic.expansions import Regime, as_interval
+from derive.numerics.asymptotic.monomials import UNIT, supremum
 from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.closed import Exact, enclosure
-from derive.numerics.ends import End, around, ends_of, roots_within, whole_range
-from derive.numerics.expansions import Regime, as_interval
+from derive.numerics.constants import Exact, enclosure
 from derive.numerics.failures import Divergent, NoEnclosure, Undefined, Unknown, check_time
 from derive.numerics.intervals import INF, LINE, ZERO, Interval, above, power_of_two
-from derive.numerics.kinks import Piece, cut_at, pieces, smooth_on, unkinked
-from derive.numerics.monomials import UNIT, supremum
-from derive.numerics.panels import Singular, attainable_bits
+from derive.numerics.operators.derivatives import slope
+from derive.numerics.operators.ends import End, around, ends_of, roots_within, whole_range
+from derive.numerics.operators.panels import Singular, attainable_bits
+from derive.numerics.operators.pieces import Piece, cut_at, pieces, smooth_on, unkinked
 from derive.numerics.roots import midway, root
-from derive.numerics.slopes import slope
 
 
 def extremum(node: Ranged, box: Box) -> Interval:

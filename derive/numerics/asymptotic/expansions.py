@@ -9,11 +9,11 @@ from typing import TypeAlias
 
 from flint import acb, arb, fmpq
 
-from derive.numerics import monomials
-from derive.numerics.closed import Closed, Exact, enclosure
+from derive.numerics.asymptotic import monomials
+from derive.numerics.asymptotic.monomials import LINEAR, UNIT, Monomial, compare, over, supremum
+from derive.numerics.constants import Closed, Exact, enclosure
 from derive.numerics.failures import OutOfReach, Unknown, check_time
 from derive.numerics.intervals import ZERO, Interval, above
-from derive.numerics.monomials import LINEAR, UNIT, Monomial, compare, over, supremum
 
 Coefficient: TypeAlias = Exact | acb  # exact as long as it may have to cancel
 Error: TypeAlias = tuple[Monomial, arb]  # something no larger than this multiple of the monomial

@@ -20,14 +20,14 @@ from derive.language.formula import (
     formula,
     sqrt,
 )
+from derive.language.shapes import NOUGHT, coefficients, depends
 from derive.language.traversal import BINDERS, children, free_symbols, map_children, substitute
 from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.closed import Exact, enclosure, power, quotient, sign
+from derive.numerics.constants import Exact, enclosure, power, quotient, sign
 from derive.numerics.exact import SIGNS
 from derive.numerics.failures import NoEnclosure, Undefined, Unknown, check_time
 from derive.numerics.identities import HALF
 from derive.numerics.intervals import INF, Interval
-from derive.numerics.shapes import NOUGHT, coefficients, depends
 
 _KINKED = ("abs", "min", "max", "floor", "ceil")
 

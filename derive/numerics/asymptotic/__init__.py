@@ -1,0 +1,1 @@
+"""Expansions with an explicit error bound, for tails, singular points, limits and far suprema."""

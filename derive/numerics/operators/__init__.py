@@ -1,0 +1,1 @@
+"""Enclosures of integrals, sums, extrema, limits, derivatives and expectations."""

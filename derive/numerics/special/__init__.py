@@ -1,0 +1,1 @@
+"""Enclosures of the functions that Arb lacks."""

@@ -1,0 +1,1 @@
+"""Floating point, for experiments and cross-checks. No verdict rests on it."""
