@@ -1,15 +1,63 @@
-"""A formula taken apart into terms or into factors, and put together again."""
+"""A formula taken apart into terms, factors or cases, and put together again, without SymPy."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import reduce
 from operator import add, mul
 
 from derive.algebra.folding import ONE, ZERO, fold
 from derive.language.defined import rational
-from derive.language.formula import Call, Formula, Number
+from derive.language.formula import Call, Condition, Formula, Number, Piecewise, Relation, Symbol
+from derive.language.traversal import BINDERS, Node, children, free_symbols, map_children
 
 Parts = dict[Formula, Fraction]
+
+
+def outermost(*nodes: Formula | Relation) -> list[Formula]:
+    """The parts that are under no binder and in no case, and so are defined if `nodes` are."""
+    found: list[Formula] = []
+    for node in nodes:
+        if isinstance(node, Formula):
+            found.append(node)
+        if not isinstance(node, (Piecewise, *BINDERS)):
+            found += outermost(*children(node))
+    return list(dict.fromkeys(found))
+
+
+def replaced(node: Node, parts: Mapping[Formula, Formula]) -> Node:
+    """`node` with other formulas for some of its parts, but for those under a binder."""
+    if isinstance(node, Formula) and node in parts:
+        return parts[node]
+    if isinstance(node, BINDERS):
+        return node
+    return map_children(node, lambda child: replaced(child, parts))
+
+
+def branches(node: Formula) -> Iterator[tuple[Condition, Formula]]:
+    """Of abs, max, min or Piecewise: conditions that cover its domain, and its value under each."""
+    match node:
+        case Call("abs", (x,)):
+            yield from (((x >= 0,), x), ((x <= 0,), -x))
+        case Call("max" | "min" as name, args):
+            for a in args:
+                yield tuple(a >= b if name == "max" else a <= b for b in args if b != a), a
+        case Piecewise(((value, when), *rest)):
+            yield when, value
+            for i, failed in enumerate(when if rest else ()):
+                later = rest[0][0] if not rest[0][1] else Piecewise(tuple(rest))
+                yield (*when[:i], failed.negated()), later
+
+
+def bounds_on(x: Symbol, relations: Iterable[Relation]) -> list[Relation]:
+    """Those that have `x` alone on one side and not on the other, with that side on the left."""
+    facing = (each if each.left == x else each.mirrored() for each in relations)
+    return [each for each in facing if each.left == x and x.name not in free_symbols(each.right)]
+
+
+def is_range(relation: Relation) -> bool:
+    """Whether it compares one name with a constant."""
+    names = free_symbols(relation)
+    return len(names) == 1 and bool(bounds_on(Symbol(min(names)), [relation]))
 
 
 def terms(node: Formula) -> Parts:

@@ -11,7 +11,7 @@ from typing import Protocol, TypeAlias
 from derive.checking.result import Step
 from derive.language.claim import Domain, Statement
 from derive.language.defined import side_conditions
-from derive.language.formula import Condition, Formula, Relation, formula
+from derive.language.formula import Condition, Formula, Relation
 from derive.numerics.failures import OutOfTime
 
 
@@ -36,19 +36,15 @@ class Goal:
 
     @property
     def gap(self) -> Formula:
-        """The larger side minus the smaller; of an equation, the left minus the right."""
-        relation = self.relation.mirrored() if "<" in self.relation.sign else self.relation
-        if relation.left == formula(0) != relation.right:
-            return -relation.right
-        return relation.left if relation.right == formula(0) else relation.left - relation.right
+        return self.relation.gap
 
     @property
     def is_inequality(self) -> bool:
-        return self.relation.sign in ("<", "<=", ">", ">=")
+        return self.relation.is_inequality
 
     @property
     def is_strict(self) -> bool:
-        return self.relation.sign in ("<", ">")
+        return self.relation.is_strict
 
     def signed(self, gap: Formula) -> Relation:
         """That `gap` is positive, or nonnegative, as this inequality is strict or not."""

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from derive.checking.goal import Budget, Goal, OutOfTime, Proof
 from derive.checking.order.assumptions import with_constants
-from derive.checking.prover import DEPTH, Search, needed_conditions, without_operators
+from derive.checking.prover import DEPTH, ProofSearch, needed_conditions, without_operators
 from derive.checking.result import Result, Verdict, Witness
 from derive.checking.search import PointSearch
 from derive.checking.search.gauge import State
@@ -40,7 +40,7 @@ class Inquiry:
         self.points = None if self.domain.random else PointSearch(self.claim)
         self.occupancy = Occupancy(self.claim, self.points)
         self.faults: list[str] = []
-        self._prover = Search(Budget(0))
+        self._prover = ProofSearch(Budget(0))
         self._tried_closed_form = False
 
     def glance(self, budget: Budget) -> Result | None:
@@ -198,7 +198,7 @@ def _without_infinite_bounds(domain: Domain) -> Domain:
     """To assume f < oo is only to assume that f has a value, unless an operator may diverge."""
 
     def finite(relation: Relation) -> Condition:
-        rising = relation.mirrored() if ">" in relation.sign else relation
+        rising = relation.rising()
         if rising.sign == "<" and (rising.left == -INFINITY or rising.right == INFINITY):
             f = rising.left if rising.right == INFINITY else rising.right
             if not any(isinstance(part, BINDERS) or part == INFINITY for part in walk(f)):

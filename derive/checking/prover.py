@@ -91,7 +91,7 @@ def prove(
 ) -> Proof | None:
     """A proof that `relation` holds on `domain` wherever it is defined, if one is found in time."""
     budget, goal = Budget(seconds), Goal(relation, domain or Domain())
-    return None if relation.is_order else Search(budget).take_turn(goal, budget, depth)
+    return None if relation.is_order else ProofSearch(budget).take_turn(goal, budget, depth)
 
 
 def unsatisfiable(domain: Domain, *nodes: Formula | Relation, seconds: float = 1.0) -> bool:
@@ -117,7 +117,7 @@ def without_operators(relation: Relation, domain: Domain) -> Relation:
     from derive.checking.calculus.closed import closed_form, in_closed_form  # these need SymPy
     from derive.checking.calculus.scope import Scope
 
-    scope = Scope.of(Goal(relation, domain), Search(Budget(_CLOSED_FORM_SECONDS)))
+    scope = Scope.of(Goal(relation, domain), ProofSearch(Budget(_CLOSED_FORM_SECONDS)))
 
     def valued(side: Formula) -> Formula:
         # A whole side may be an infinite limit.
@@ -138,7 +138,7 @@ def forget() -> None:
         cached.cache_clear()
 
 
-class Search:
+class ProofSearch:
     def __init__(self, budget: Budget, methods: tuple[tuple[Method, int], ...] = METHODS) -> None:
         self.budget = budget
         self._methods = methods

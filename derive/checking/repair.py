@@ -68,8 +68,7 @@ def _is_idle(edited: Claim, claim: Claim, budget: Budget) -> bool:
     added = [each for each in edited.domain.relations if each not in claim.domain.relations]
     if link in added or link.mirrored() in added:
         return True
-    strict = (Relation(each.left, "<" if "<" in each.sign else ">", each.right) for each in added)
-    inner = Claim(edited.links, claim.domain.assuming(*strict))
+    inner = Claim(edited.links, claim.domain.assuming(*map(Relation.strict, added)))
     return bool(added) and not claim.domain.random and not _interior(inner, budget)
 
 

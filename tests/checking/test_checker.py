@@ -68,7 +68,7 @@ def test_only_side_conditions_that_add_something_are_reported():
 
 
 def test_a_fault_in_the_prover_does_not_lose_the_claim(monkeypatch):
-    monkeypatch.setattr(inquiry.Search, "take_turn", lambda *_: 1 // 0)
+    monkeypatch.setattr(inquiry.ProofSearch, "take_turn", lambda *_: 1 // 0)
     assert check("x**x >= 0.6922007", "x > 0").verdict is Verdict.REFUTED
     result = check("x**2 >= 0")
     assert result.verdict is Verdict.TESTED

@@ -27,7 +27,7 @@ from derive.checking.methods import (
     taylor,
     unknowns,
 )
-from derive.checking.prover import Search, forget
+from derive.checking.prover import ProofSearch, forget
 from derive.checking.reals.samples import Samples
 from derive.checking.reals.setting import Setting
 from derive.language.traversal import substitute
@@ -96,7 +96,7 @@ def goal_of(states, assumed, filling=""):
 
 def proves(method, goal, depth):
     forget()
-    search = Search(Budget(60))
+    search = ProofSearch(Budget(60))
     return any(
         all(search.prove(smaller, depth) for smaller in reduction.goals)
         for reduction in islice(method(goal, search), 3)

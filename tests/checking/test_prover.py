@@ -6,7 +6,7 @@ import pytest
 
 from derive.checking import smt
 from derive.checking.goal import Budget, Goal, OutOfTime, Reduction
-from derive.checking.prover import Search, needed_conditions, prove, unsatisfiable
+from derive.checking.prover import ProofSearch, needed_conditions, prove, unsatisfiable
 from derive.language.formula import Symbol, formula
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
@@ -107,7 +107,7 @@ def test_a_turn_runs_again_only_the_method_that_was_cut_short():
             raise OutOfTime
         yield Reduction("slow", "At last")
 
-    search, goal = Search(Budget(0), ((declines, 0), (slow, 0))), Goal(formula(1) > 0)
+    search, goal = ProofSearch(Budget(0), ((declines, 0), (slow, 0))), Goal(formula(1) > 0)
     assert search.take_turn(goal, Budget(60), depth=0) is None
     assert search.take_turn(goal, Budget(60), depth=0).method == "slow"
     assert calls == ["declines", "slow", "slow"]

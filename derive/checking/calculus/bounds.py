@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from derive.algebra.parts import outermost, replaced
 from derive.algebra.terms import coefficients
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.scope import Scope
@@ -11,30 +12,10 @@ from derive.checking.reals.setting import setting_of
 from derive.checking.search import PointSearch
 from derive.language.claim import Claim
 from derive.language.derivative import derivative
-from derive.language.formula import Call, Condition, Formula, Piecewise, Relation, Symbol, log
-from derive.language.traversal import BINDERS, Node, children, has_operator, map_children
+from derive.language.formula import Call, Condition, Formula, Relation, Symbol, log
+from derive.language.traversal import has_operator
 
 _SAMPLES = 60
-
-
-def outermost(*nodes: Formula | Relation) -> list[Formula]:
-    """The parts that are under no binder and in no case, and so are defined if `nodes` are."""
-    found: list[Formula] = []
-    for node in nodes:
-        if isinstance(node, Formula):
-            found.append(node)
-        if not isinstance(node, (Piecewise, *BINDERS)):
-            found += outermost(*children(node))
-    return list(dict.fromkeys(found))
-
-
-def replaced(node: Node, parts: Mapping[Formula, Formula]) -> Node:
-    """`node` with other formulas for some of its outermost parts."""
-    if isinstance(node, Formula) and node in parts:
-        return parts[node]
-    if isinstance(node, (Piecewise, *BINDERS)):
-        return node
-    return map_children(node, lambda child: replaced(child, parts))
 
 
 def rewritten(goal: Goal, parts: Mapping[Formula, Formula], *assumptions: Relation) -> Goal:
@@ -51,7 +32,7 @@ def is_plausible(goal: Goal) -> bool:
 
 def in_logarithms(goal: Goal) -> Goal:
     """A <= exp(B) as log(A) <= B. It holds outright where the logarithm is undefined."""
-    match goal.relation.mirrored() if ">" in goal.relation.sign else goal.relation:
+    match goal.relation.rising():
         case Relation(small, "<" | "<=" as sign, Call("exp", (exponent,))):
             return goal.then(Relation(log(small), sign, exponent))
     return goal
@@ -71,7 +52,7 @@ def linear_in(f: Formula, parts: list[Formula]) -> tuple[list[Formula], Formula]
     return factors, from_sympy(rest)
 
 
-def directions(goal: Goal, part: Formula, scope: Scope) -> tuple[bool, ...]:
+def helpful_bounds(goal: Goal, part: Formula, scope: Scope) -> tuple[bool, ...]:
     """The bounds on `part` that could help: True for one from above, False for one from below."""
     y = scope.fresh("y", goal.relation)
     gap, along = replaced(goal.gap, {part: y}), scope.aside().given(*_range(part, y, scope))
@@ -81,13 +62,9 @@ def directions(goal: Goal, part: Formula, scope: Scope) -> tuple[bool, ...]:
         slope = derivative(gap, y.name)
     else:
         return True, False
-    return (
-        (True,)
-        if along.holds(slope <= 0)
-        else (False,)
-        if along.holds(slope >= 0)
-        else (True, False)
-    )
+    if along.holds(slope <= 0):
+        return (True,)
+    return (False,) if along.holds(slope >= 0) else (True, False)
 
 
 def _range(part: Formula, y: Formula, scope: Scope) -> Condition:
@@ -97,7 +74,7 @@ def _range(part: Formula, y: Formula, scope: Scope) -> Condition:
 def bounded(goal: Goal, part: Formula, bound: Formula, above: bool, scope: Scope) -> Goal:
     """A goal that implies `goal` if `bound`, which must be defined, bounds `part`."""
     within = above or scope.aside().holds(*_range(part, bound, scope))
-    if within and directions(goal, part, scope) == (above,):
+    if within and helpful_bounds(goal, part, scope) == (above,):
         others = tuple(each for each in goal.hypotheses if part not in outermost(each))
         return Goal(replaced(goal.relation, {part: bound}), replace(goal.domain, relations=others))
     value = scope.fresh("y", goal.relation, bound)

@@ -9,8 +9,8 @@ from derive.algebra.linearity import Moments
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.integrals import in_order, integral
 from derive.checking.calculus.limits import limit, slope
-from derive.checking.calculus.scope import Scope, between, is_infinite, strict
-from derive.checking.calculus.sums import total
+from derive.checking.calculus.scope import Scope
+from derive.checking.calculus.sums import summed
 from derive.checking.result import Step
 from derive.errors import InputError
 from derive.language.claim import Membership, Statement
@@ -24,8 +24,11 @@ from derive.language.formula import (
     Moment,
     Probability,
     Ranged,
+    Relation,
     Symbol,
+    between,
     equal,
+    is_infinite,
 )
 from derive.language.moments import by_expectations, has_moment
 from derive.language.traversal import (
@@ -77,7 +80,7 @@ def closed_form(node: Formula, scope: Scope) -> Formula | None:
 def _value(node: Formula, scope: Scope) -> Formula | None:
     if not isinstance(node, BINDERS):
         return _by_density(node, scope)
-    if free_symbols(node) & (scope.domain.random | scope.domain.law_of.keys()):
+    if free_symbols(node) & scope.domain.variables:
         return None
     x = scope.fresh(node.variable, node)
     body = substitute(node.body, {node.variable: x})
@@ -85,7 +88,7 @@ def _value(node: Formula, scope: Scope) -> Formula | None:
         low, high = (_end(in_closed_form(end, scope)) for end in (node.low, node.high))
         if node.operator == "Sum":
             body = in_closed_form(body, scope.over_integers(x, low, high))
-            return total(body, x, low, high, scope)
+            return summed(body, x, low, high, scope)
         if node.operator == "Integral":
             ordered = has_operator(body) and in_order(low, high, scope.aside())
             inside = scope.given(*between(x, low, high, strictly=True)) if ordered else scope
@@ -121,10 +124,10 @@ def _near(node: Limit | Derivative, scope: Scope) -> list[Statement]:
     there = scope.aside().given(equal(x, node.at))
     near: list[Statement] = [
         each
-        for each in map(strict, candidates)
+        for each in map(Relation.strict, candidates)
         if x.name in free_symbols(each) and each.sign != "=="
         if there.continuous(each.left - each.right, x)
-        if there.holds(each, *map(strict, side_conditions(each)))
+        if there.holds(each, *map(Relation.strict, side_conditions(each)))
     ]
     side = node.side if isinstance(node, Limit) else ""
     return near + {"+": [x > node.at], "-": [x < node.at]}.get(side, [])
@@ -133,7 +136,7 @@ def _near(node: Limit | Derivative, scope: Scope) -> list[Statement]:
 def _by_density(node: Formula, scope: Scope) -> Formula | None:
     """A moment of variables with named laws."""
     laws, names = scope.domain.law_of, free_symbols(node)
-    random = scope.domain.random | laws.keys()
+    random = scope.domain.variables
     parameters = (arg for name in names & laws.keys() for arg in laws[name].args)
     if names & scope.domain.random or free_symbols(*parameters) & random:
         return None

@@ -13,7 +13,7 @@ from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus import kernels
 from derive.checking.calculus.kinks import kinks, resolved
 from derive.checking.calculus.limits import limit
-from derive.checking.calculus.scope import Scope, between, is_infinite
+from derive.checking.calculus.scope import Scope
 from derive.checking.result import Step
 from derive.language.derivative import derivative
 from derive.language.formula import (
@@ -23,8 +23,10 @@ from derive.language.formula import (
     Limit,
     Ranged,
     Symbol,
+    between,
     equal,
     formula,
+    is_infinite,
     log,
 )
 from derive.language.traversal import substitute

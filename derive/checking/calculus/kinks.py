@@ -1,5 +1,8 @@
 """Where abs, max, min and Piecewise change from one expression to another."""
 
+from itertools import combinations
+
+from derive.algebra.parts import branches
 from derive.checking.calculus.scope import Scope
 from derive.language.formula import Call, Formula, Piecewise, Symbol
 from derive.language.traversal import BINDERS, free_symbols, map_children, walk
@@ -7,16 +10,16 @@ from derive.language.traversal import BINDERS, free_symbols, map_children, walk
 
 def kinks(f: Formula, x: Symbol) -> list[Formula]:
     """Formulas at whose zeros `f` changes its expression, innermost first."""
-    found = (each for part in reversed(list(walk(f))) for each in switches(part))
+    found = (each for part in reversed(list(walk(f))) for each in _switches(part))
     return [each for each in found if x.name in free_symbols(each)]
 
 
-def switches(node: Formula) -> list[Formula]:
+def _switches(node: Formula) -> list[Formula]:
     match node:
         case Call("abs", (a,)):
             return [a]
-        case Call("max" | "min", (a, *others)):
-            return [a - b for b in others]
+        case Call("max" | "min", args):
+            return [a - b for a, b in combinations(args, 2)]
         case Piecewise(cases):
             return [each.left - each.right for _, when in cases for each in when]
     return []
@@ -27,15 +30,11 @@ def resolved(f: Formula, x: Symbol, inside: Scope) -> Formula:
     if x.name not in free_symbols(f) or isinstance(f, BINDERS):
         return f
     f = map_children(f, lambda child: resolved(child, x, inside))
-    if not all(map(inside.defined, switches(f))):
+    if not all(map(inside.defined, _switches(f))):
         return f
     match f:
-        case Call("abs", (a,)):
-            return a if inside.holds(a >= 0) else -a if inside.holds(a <= 0) else f
-        case Call("max" | "min" as name, args):
-            for a in args:
-                if inside.holds(*(a >= b if name == "max" else a <= b for b in args if b != a)):
-                    return a
+        case Call():
+            return next((value for when, value in branches(f) if inside.holds(*when)), f)
         case Piecewise(cases):
             for value, when in cases:
                 if inside.holds(*when):

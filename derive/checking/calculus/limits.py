@@ -1,10 +1,19 @@
 """Limits and derivatives."""
 
-from derive.algebra.asymptotics import eventual_sign, limit_at_infinity
-from derive.checking.calculus.scope import Scope, is_infinite
+from derive.algebra.limits import eventual_sign, limit_at_infinity
+from derive.checking.calculus.scope import Scope
 from derive.language.defined import side_conditions
 from derive.language.derivative import derivative
-from derive.language.formula import INFINITY, Derivative, Formula, Limit, Ranged, Symbol, equal
+from derive.language.formula import (
+    INFINITY,
+    Derivative,
+    Formula,
+    Limit,
+    Ranged,
+    Symbol,
+    equal,
+    is_infinite,
+)
 from derive.language.traversal import free_symbols, substitute
 
 

@@ -14,27 +14,15 @@ from derive.checking.result import Step
 from derive.language.claim import Domain, Membership, Statement
 from derive.language.defined import is_integer, side_conditions
 from derive.language.formula import (
-    INFINITY,
     Call,
-    Condition,
     Formula,
     Relation,
     Symbol,
+    between,
     formula,
 )
 from derive.language.functions import ARITHMETIC, FUNCTIONS
 from derive.language.traversal import free_symbols, fresh_name, has_operator, walk
-
-
-def is_infinite(end: Formula) -> bool:
-    return end in (INFINITY, -INFINITY)
-
-
-def between(x: Formula, low: Formula, high: Formula, strictly: bool = False) -> Condition:
-    bounds = (low < x, x < high) if strictly else (low <= x, x <= high)
-    return tuple(
-        each for each, end in zip(bounds, (low, high), strict=True) if not is_infinite(end)
-    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +37,7 @@ class Scope:
     @staticmethod
     def of(goal: Goal, prover: Prover) -> Scope:
         """Without the assumptions on operators, or each side question would lead back to them."""
-        random = goal.domain.random | goal.domain.law_of.keys()
+        random = goal.domain.variables
         plain = [r for r in goal.hypotheses if not has_operator(r) and not free_symbols(r) & random]
         assumed = tuple(each for each in plain if each in goal.domain.relations)
         scope = Scope(replace(goal.domain, relations=assumed), prover)
@@ -125,7 +113,7 @@ class Scope:
                     pass
                 case Call(name, args) if FUNCTIONS[name].derivative:
                     if smooth:
-                        yield from map(strict, FUNCTIONS[name].domain(*args))
+                        yield from map(Relation.strict, FUNCTIONS[name].domain(*args))
                 case _:
                     yield formula(0) > 0
 
@@ -142,8 +130,3 @@ class Scope:
             elif self.plainly(Symbol(name) >= 0):
                 known["nonnegative"] = True
         return sympy.Symbol(name, real=True, **known)
-
-
-def strict(relation: Relation) -> Relation:
-    sign = relation.sign
-    return replace(relation, sign="<" if sign == "<=" else ">" if sign == ">=" else sign)

@@ -8,32 +8,42 @@ import sympy
 from derive.algebra import proposals
 from derive.algebra.folding import fold
 from derive.algebra.limits import limit_at_infinity
+from derive.algebra.parts import total
 from derive.algebra.terms import summands
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.kinks import kinks, resolved
-from derive.checking.calculus.scope import Scope, between, is_infinite
+from derive.checking.calculus.scope import Scope
 from derive.checking.calculus.series import standard_series
 from derive.checking.result import Step
 from derive.language.defined import is_integer
-from derive.language.formula import INFINITY, Formula, Ranged, Symbol, call, equal, formula
+from derive.language.formula import (
+    INFINITY,
+    Formula,
+    Ranged,
+    Symbol,
+    between,
+    call,
+    equal,
+    formula,
+    is_infinite,
+)
 from derive.language.traversal import substitute
 
 _MOST_WRITTEN_OUT = 20
 
 
-def total(f: Formula, k: Symbol, low: Formula, high: Formula, scope: Scope) -> Formula | None:
+def summed(f: Formula, k: Symbol, low: Formula, high: Formula, scope: Scope) -> Formula | None:
     """The value of a sum that is shown to converge. `k` is a fresh symbol."""
     if low == INFINITY or high == -INFINITY:
         return formula(0)
     if is_infinite(low):
         end = formula(0) if is_infinite(high) else high
-        left = total(substitute(f, {k.name: -k}), k, -end, INFINITY, scope)
-        right = total(f, k, end + 1, high, scope)
+        left = summed(substitute(f, {k.name: -k}), k, -end, INFINITY, scope)
+        right = summed(f, k, end + 1, high, scope)
         return left and right and left + right
     length = scope.to_sympy(high) - scope.to_sympy(low)
     if length.is_Integer and length < _MOST_WRITTEN_OUT:
-        terms = (substitute(f, {k.name: low + i}) for i in range(length + 1))
-        return reduce(add, terms) if length >= 0 else formula(0)
+        return total(substitute(f, {k.name: low + i}) for i in range(length + 1))
     inside = scope.over_integers(k, low, high)
     f = resolved(f, k, inside.aside())
     for kink in kinks(f, k):
@@ -41,7 +51,7 @@ def total(f: Formula, k: Symbol, low: Formula, high: Formula, scope: Scope) -> F
             last = root if is_integer(root, scope.domain.integers) else fold(call("floor", root))
             if scope.defined(last) and scope.holds(*between(last, low, high)):
                 pieces = (low, last - 1), (last, last), (last + 1, high)
-                values = [total(f, k, fold(a), fold(b), scope) for a, b in pieces]
+                values = [summed(f, k, fold(a), fold(b), scope) for a, b in pieces]
                 return None if None in values else reduce(add, values)
     if not inside.defined(f):
         return None

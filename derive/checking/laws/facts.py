@@ -11,14 +11,14 @@ from sympy import Expr
 from derive.algebra.folding import fold
 from derive.algebra.terms import coefficients
 from derive.algebra.translate import Abs, from_sympy
-from derive.checking.laws.problem import Fact, Problem
+from derive.checking.laws.problem import Fact, MomentProblem
 from derive.language.formula import Formula
 
 _SIGN = "The expectation of a function of known sign"
 _HIGHEST_POWER = 12
 
 
-def linear_facts(problem: Problem) -> Iterator[Fact]:
+def linear_facts(problem: MomentProblem) -> Iterator[Fact]:
     """The expectations of the assumptions, and the signs of the moments."""
     moments = problem.moments
     for f, sign in problem.constraints:
@@ -36,11 +36,11 @@ def linear_facts(problem: Problem) -> Iterator[Fact]:
             yield problem.mean_is(g + Abs(apart) - f, ">=", "The triangle inequality")
 
 
-def _is_linear(f: Expr, problem: Problem) -> bool:
+def _is_linear(f: Expr, problem: MomentProblem) -> bool:
     return all(g == 1 or g in problem.moments.variables for _, g in problem.moments.split(f))
 
 
-def _sign_of(f: Expr, problem: Problem) -> Iterator[Fact]:
+def _sign_of(f: Expr, problem: MomentProblem) -> Iterator[Fact]:
     scope, g = problem.scope(problem.outcomes), from_sympy(f)
     if scope.plainly(g > 0):
         yield problem.mean_is(f, ">", _SIGN)
@@ -48,7 +48,7 @@ def _sign_of(f: Expr, problem: Problem) -> Iterator[Fact]:
         yield problem.mean_is(f, ">=", _SIGN, *scope.steps)
 
 
-def product_facts(problem: Problem) -> Iterator[Fact]:
+def product_facts(problem: MomentProblem) -> Iterator[Fact]:
     """Products of two nonnegative functions. Only an event's own condition brings new moments."""
     moments = problem.moments
     factors = [f for f, _ in problem.constraints]
@@ -63,7 +63,7 @@ def product_facts(problem: Problem) -> Iterator[Fact]:
             yield problem.mean_is(f * g, ">=", _SIGN)
 
 
-def markov_facts(problem: Problem) -> Iterator[Fact]:
+def markov_facts(problem: MomentProblem) -> Iterator[Fact]:
     """E[f] >= f(r)*P[A], if f is not negative and is least on the event A at its threshold r."""
     moments = problem.moments
     functions = [
@@ -82,14 +82,14 @@ def markov_facts(problem: Problem) -> Iterator[Fact]:
                 yield problem.mean_is(f - level * side, ">=", "Markov's inequality", *scope.steps)
 
 
-def exponential_facts(problem: Problem) -> Iterator[Fact]:
+def exponential_facts(problem: MomentProblem) -> Iterator[Fact]:
     moments = problem.moments
     for f in dict.fromkeys([*moments.written, *moments.named]):
         if isinstance(f, sympy.exp) and moments.knows(f.exp):
             yield problem.mean_is(f - sympy.exp(moments.mean(f.exp)), ">=", "Jensen's inequality")
 
 
-def covariance_facts(problem: Problem) -> Iterator[Fact]:
+def covariance_facts(problem: MomentProblem) -> Iterator[Fact]:
     """The covariance matrix of the functions whose squares have known means is semidefinite."""
     moments = problem.moments
     basis = [f for f in moments.named if moments.knows(f * f)]
@@ -105,7 +105,7 @@ def covariance_facts(problem: Problem) -> Iterator[Fact]:
             yield Fact(from_sympy(covariance(f, g)) ** 2 <= bound, "Cauchy-Schwarz")
 
 
-def hoelder_facts(problem: Problem) -> Iterator[tuple[Fact, Fact]]:
+def hoelder_facts(problem: MomentProblem) -> Iterator[tuple[Fact, Fact]]:
     """|E[f]| <= E[g]**s * E[h]**t if |f| = g**s * h**t and s + t <= 1, with and without roots."""
     moments = problem.moments
     shapes = {
@@ -134,13 +134,13 @@ def _raised(size: Formula, positive: bool, factors: list[tuple[Formula, Expr]], 
     return Fact(fold(left) <= fold(right), "Hölder's inequality")
 
 
-def _monic(problem: Problem) -> Callable[[Expr], Expr]:
+def _monic(problem: MomentProblem) -> Callable[[Expr], Expr]:
     return lambda f: sympy.factor_terms(f).as_independent(*problem.moments.variables, as_Add=False)[
         1
     ]
 
 
-def _powers(f: Expr, problem: Problem) -> dict[Expr, Expr]:
+def _powers(f: Expr, problem: MomentProblem) -> dict[Expr, Expr]:
     """|f| as a product of powers of |base|, with exponents that are not random."""
     powers: dict[Expr, Expr] = {}
     for factor in sympy.Mul.make_args(f) if f != 1 else ():
@@ -158,7 +158,7 @@ def _powers(f: Expr, problem: Problem) -> dict[Expr, Expr]:
 
 
 def _weights(
-    target: dict[Expr, Expr], bounds: list[dict[Expr, Expr]], problem: Problem
+    target: dict[Expr, Expr], bounds: list[dict[Expr, Expr]], problem: MomentProblem
 ) -> tuple[Expr, ...]:
     """Positive weights, at most 1 in all, that combine the exponents `bounds` into `target`."""
     unknowns = [sympy.Dummy() for _ in bounds]

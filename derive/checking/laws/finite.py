@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
-from operator import add
 
 from derive.algebra.folding import ONE, ZERO
+from derive.algebra.parts import total
 from derive.language.claim import Claim, Domain
 from derive.language.formula import (
     Condition,
@@ -31,7 +30,7 @@ def on_atoms(claim: Claim, weights: Sequence[Term], atoms: Mapping[str, Sequence
 
     def mean(node: Formula) -> Formula:
         terms = (substitute(node, outcome) for outcome in outcomes)
-        return reduce(add, (mass * term for mass, term in zip(masses, terms, strict=True)))
+        return total(mass * term for mass, term in zip(masses, terms, strict=True))
 
     def expectation(body: Formula) -> Formula:
         return mean(Moment("E", (body,)) if free_symbols(body) & named else body)
@@ -52,7 +51,7 @@ def on_atoms(claim: Claim, weights: Sequence[Term], atoms: Mapping[str, Sequence
         sums = [map_children(relation, finite) for relation in relations]
         return tuple(dict.fromkeys(substitute(each, at) for each in sums for at in outcomes))
 
-    is_a_law = (*(mass > 0 for mass in masses), equal(reduce(add, masses), 1))
+    is_a_law = (*(mass > 0 for mass in masses), equal(total(masses), 1))
     relations = (*is_a_law, *almost_surely(claim.domain.relations))
     constants = claim.domain.integers - claim.domain.random
     domain = replace(claim.domain, relations=relations, integers=constants, random=frozenset())

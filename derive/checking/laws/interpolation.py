@@ -11,14 +11,14 @@ import sympy
 from sympy import Expr
 
 from derive.algebra.translate import from_sympy, to_sympy
-from derive.checking.calculus.scope import Scope, between
-from derive.checking.laws.problem import Fact, Problem
+from derive.checking.calculus.scope import Scope
+from derive.checking.laws.problem import Fact, MomentProblem
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import INFINITY, Formula, Relation, Symbol, equal, unequal
+from derive.language.formula import INFINITY, Formula, Relation, Symbol, between, equal, unequal
 
 
 def bounds(
-    g: Expr, x: sympy.Symbol, wanted: tuple[bool, ...], problem: Problem, known: Scope
+    g: Expr, x: sympy.Symbol, wanted: tuple[bool, ...], problem: MomentProblem, known: Scope
 ) -> Iterator[tuple[bool, Formula, Fact]]:
     """Bounds on E[g], for a function of `x` alone: whether from above, the value, and why."""
     moments, (low, high) = problem.moments, problem.range_of(x)
@@ -52,7 +52,7 @@ def bounds(
 
 
 def _nodes(
-    x: sympy.Symbol, low: Expr | None, high: Expr | None, problem: Problem
+    x: sympy.Symbol, low: Expr | None, high: Expr | None, problem: MomentProblem
 ) -> Iterator[tuple[str, tuple[Expr, ...]]]:
     moments, zero = problem.moments, sympy.S.Zero
     mean, ends = moments.mean(x), [end for end in (low, high) if end is not None]

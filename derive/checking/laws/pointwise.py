@@ -8,21 +8,20 @@ from sympy import Expr
 
 from derive.algebra import proposals
 from derive.algebra.translate import Abs, from_sympy
-from derive.checking.goal import Goal
-from derive.checking.laws.problem import Problem
+from derive.checking.laws.problem import MomentProblem
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import Formula
 
 _MOST = 4
 
 
-def certificates(problem: Problem) -> Iterator[Formula]:
+def certificates(problem: MomentProblem) -> Iterator[Formula]:
     """The gap plus multiples of g - E[g]. Any multiples will do, so those chosen need no proof.
 
     The first candidate is the gap's tangent plane in the moments. The others are also level where
     the variables take typical values, as Jensen's tangent is at the mean.
     """
-    moments, gap = problem.moments, Goal(problem.relation).gap
+    moments, gap = problem.moments, problem.relation.gap
     h = problem.function(gap)
     for g, m in list(moments.named.items()):
         h += _slope(gap, m, problem) * (g - m)
@@ -42,14 +41,14 @@ def certificates(problem: Problem) -> Iterator[Formula]:
             yield from_sympy(each)
 
 
-def _slope(f: Formula, x: sympy.Symbol, problem: Problem) -> Expr:
+def _slope(f: Formula, x: sympy.Symbol, problem: MomentProblem) -> Expr:
     try:
         return problem.function(derivative(f, x.name))
     except NotSmooth:
         return sympy.S.Zero
 
 
-def _typical(x: sympy.Symbol, problem: Problem) -> Iterator[Expr]:
+def _typical(x: sympy.Symbol, problem: MomentProblem) -> Iterator[Expr]:
     """The mean of `x` and its size-biased mean, or a value at which some g(x) equals E[g]."""
     named, others = problem.moments.named, set(problem.moments.variables) - {x}
     if x in named:

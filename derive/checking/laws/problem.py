@@ -9,11 +9,11 @@ from functools import cached_property
 import sympy
 from sympy import Expr
 
-from derive.algebra.moments import Moments
+from derive.algebra.linearity import Moments
+from derive.algebra.parts import outermost
 from derive.algebra.terms import coefficients
 from derive.algebra.translate import from_sympy, sympy_symbols, to_sympy
-from derive.checking.calculus.bounds import outermost
-from derive.checking.calculus.scope import Scope, between
+from derive.checking.calculus.scope import Scope
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
 from derive.language.claim import Domain
@@ -28,6 +28,7 @@ from derive.language.formula import (
     Relation,
     Sign,
     Symbol,
+    between,
 )
 from derive.language.traversal import children, free_symbols, walk
 
@@ -41,12 +42,12 @@ class Fact:
     because: tuple[Step, ...] = ()
 
 
-class Problem:
+class MomentProblem:
     """A variable with a named law is taken as any variable with values in its support."""
 
     def __init__(self, goal: Goal, prover: Prover) -> None:
         self.goal, self.prover, domain = goal, prover, goal.domain
-        self.random = domain.random | domain.law_of.keys()
+        self.random = domain.variables
         # Side conditions that hold only in some case would be taken for events.
         implied = (each for each in (*goal.hypotheses, *_implied(goal)) if not _has_cases(each))
         stated = (each for each in domain.relations if not each.is_order)
@@ -92,7 +93,7 @@ class Problem:
     def constraints(self) -> list[tuple[Expr, Sign]]:
         """Functions that are almost surely positive, nonnegative or zero."""
         return [
-            (self.moments.function(Goal(each).gap), _UPWARDS[each.sign])
+            (self.moments.function(each.gap), _UPWARDS[each.sign])
             for each in self.almost_surely
             if each.sign in _UPWARDS
         ]
@@ -139,7 +140,7 @@ def _has_cases(relation: Relation) -> bool:
 
 def _opened(relation: Relation) -> Condition:
     """abs(x) <= b as -b <= x <= b."""
-    match relation.mirrored() if ">" in relation.sign else relation:
+    match relation.rising():
         case Relation(Call("abs", (x,)), "<" | "<=" as sign, bound):
             return Relation(-bound, sign, x), Relation(x, sign, bound)
     return (relation,)

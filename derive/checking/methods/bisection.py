@@ -5,18 +5,19 @@ from contextlib import suppress
 
 from flint import arb, ctx
 
+from derive.algebra.parts import is_range
 from derive.checking.goal import Budget, Goal, Method, Prover, Reduction
 from derive.checking.reals.boxes import Program
 from derive.checking.reals.setting import Setting, over_reals
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import Relation, Symbol
+from derive.language.formula import Symbol
 from derive.language.traversal import free_symbols
 from derive.numerics.failures import NoEnclosure
 from derive.numerics.intervals import Interval
 
 Box = tuple[Interval, ...]
 
-PRECISION = 96
+_PRECISION = 96
 _VARIABLES = 10
 _HALVINGS = 50  # for each variable
 
@@ -27,7 +28,7 @@ def by_bisection(boxes: int) -> Method:
         if not goal.is_inequality or not 0 < len(free_symbols(goal.relation)) <= _VARIABLES:
             return
         pieces = None
-        with suppress(NoEnclosure), ctx.workprec(PRECISION):
+        with suppress(NoEnclosure), ctx.workprec(_PRECISION):
             pieces = _Bisection(goal, here).pieces(boxes, prover.budget)
         if pieces:
             text = f"By interval arithmetic, on {pieces} pieces of the domain"
@@ -61,11 +62,11 @@ class _Bisection:
         with suppress(NotSmooth):
             self._slopes = Program(names, goal.gap, *(derivative(goal.gap, x) for x in names))
         constraints = [
-            Goal(each)
+            each
             for each in here.hypotheses
-            if free_symbols(each) <= set(names) and each.sign != "!=" and not _is_bound(each)
+            if free_symbols(each) <= set(names) and each.sign != "!=" and not is_range(each)
         ]
-        self._equations = [each.relation.sign == "==" for each in constraints]
+        self._equations = [each.sign == "==" for each in constraints]
         self._constraints = Program(names, *(each.gap for each in constraints))
 
     def pieces(self, most: int, budget: Budget) -> int | None:
@@ -125,8 +126,3 @@ def _lowest_end(x: Interval, slope: Interval) -> Interval:
     if x.is_point or slope.low < 0 < slope.high:
         return x
     return Interval.of(x.low if slope.low >= 0 else x.high)
-
-
-def _is_bound(relation: Relation) -> bool:
-    sides = relation.left, relation.right
-    return any(isinstance(a, Symbol) and not free_symbols(b) for a, b in (sides, sides[::-1]))

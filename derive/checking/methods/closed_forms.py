@@ -7,17 +7,17 @@ from itertools import islice
 from derive.algebra.folding import fold
 from derive.checking.calculus.bounds import in_logarithms
 from derive.checking.calculus.closed import closed_form, in_closed_form
-from derive.checking.calculus.scope import Scope, is_infinite
+from derive.checking.calculus.scope import Scope
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.language.claim import Domain
-from derive.language.formula import Limit, equal
+from derive.language.formula import Limit, equal, is_infinite
 from derive.language.moments import has_moment
 from derive.language.traversal import free_symbols, has_operator
 from derive.syntax.plain import plain
 
 
 def closed_forms(goal: Goal, prover: Prover) -> Iterator[Reduction]:
-    scope, random = Scope.of(goal, prover), goal.domain.random | goal.domain.law_of.keys()
+    scope, random = Scope.of(goal, prover), goal.domain.variables
     for relation in (goal.relation, goal.relation.mirrored()):
         if isinstance(relation.left, Limit) and is_infinite(relation.right):
             if relation.sign == "==" and closed_form(relation.left, scope) == relation.right:
@@ -38,7 +38,7 @@ def closed_forms(goal: Goal, prover: Prover) -> Iterator[Reduction]:
 def _by_cases(goal: Goal, scope: Scope) -> Iterator[Reduction]:
     """Split on a sign that a closed form depends on."""
     constants = free_symbols(goal.relation) | goal.domain.symbols
-    constants -= goal.domain.random | goal.domain.law_of.keys()
+    constants -= goal.domain.variables
     for doubt in map(fold, scope.doubts):
         if free_symbols(doubt) and free_symbols(doubt) <= constants and scope.defined(doubt):
             cases = [doubt > 0, doubt < 0, equal(doubt, 0)]

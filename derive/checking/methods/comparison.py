@@ -3,17 +3,26 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
-from operator import add
 
 from derive.algebra.folding import ZERO, fold
-from derive.checking.calculus.bounds import linear_in, outermost, replaced
+from derive.algebra.parts import outermost, replaced, total
+from derive.checking.calculus.bounds import linear_in
 from derive.checking.calculus.integrals import in_order, value_at_end
-from derive.checking.calculus.scope import Scope, between, is_infinite
+from derive.checking.calculus.scope import Scope
 from derive.checking.calculus.sums import moved_to, offset
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import Call, Formula, Ranged, Relation, Sign, Symbol, equal
+from derive.language.formula import (
+    Call,
+    Formula,
+    Ranged,
+    Relation,
+    Sign,
+    Symbol,
+    between,
+    equal,
+    is_infinite,
+)
 from derive.language.traversal import free_symbols, has_operator, substitute
 
 
@@ -37,7 +46,7 @@ def comparison(goal: Goal, prover: Prover) -> Iterator[Reduction]:
         aligned = [_aligned(part, first, x, shifting, scope) for part in parts]
         if pairs := [each for each in aligned if each] * all(aligned):
             body, extra = (
-                reduce(add, (c * each for c, each in zip(factors, column, strict=True)))
+                total(c * each for c, each in zip(factors, column, strict=True))
                 for column in zip(*pairs, strict=True)
             )
             whole = replace(first, body=fold(body), variable=x.name)

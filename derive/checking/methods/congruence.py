@@ -3,18 +3,17 @@
 from collections.abc import Callable, Iterator
 from operator import le, lt
 
+from derive.algebra.folding import ZERO
 from derive.algebra.ranges import RISING
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.reals.setting import Setting, of_inequalities
 from derive.language.defined import rational
-from derive.language.formula import Call, Condition, Formula, Relation, formula
-
-_ZERO = formula(0)
+from derive.language.formula import Call, Condition, Formula, Relation
 
 
 @of_inequalities
 def by_congruence(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
-    rising = goal.relation if "<" in goal.relation.sign else goal.relation.mirrored()
+    rising = goal.relation.rising()
     for enough in _sufficient(rising.left, rising.right, lt if goal.is_strict else le):
         goals = tuple(map(here.goal, enough))
         yield Reduction("monotonicity", "Compare the sides part by part", goals, simplifies=True)
@@ -26,14 +25,14 @@ def _sufficient(
     """Conditions, each of which gives `less(small, large)`."""
     match small, large:
         case Call("*", (a, b)), Call("*", (c, d)):
-            yield less(a, c), less(_ZERO, d), *(() if b == d else (b <= d, a >= 0))
-            yield less(b, d), less(_ZERO, c), *(() if a == c else (a <= c, b >= 0))
+            yield less(a, c), less(ZERO, d), *(() if b == d else (b <= d, a >= 0))
+            yield less(b, d), less(ZERO, c), *(() if a == c else (a <= c, b >= 0))
         case Call("/", (a, b)), Call("/", (c, d)):
             yield less(a, c), d > 0, *(() if b == d else (d <= b, a >= 0))
-            yield less(d, b), d > 0, a <= c, less(_ZERO, c)
+            yield less(d, b), d > 0, a <= c, less(ZERO, c)
         case Call("**", (a, p)), Call("**", (c, q)):
             is_odd = (rational(p) or 0) % 2 == 1
             base = (p <= q, a >= 1) if p != q else () if is_odd else (a >= 0,)
-            yield less(a, c), less(_ZERO, q), *base
+            yield less(a, c), less(ZERO, q), *base
         case Call(f, (a,)), Call(g, (c,)) if f == g and f in RISING:
             yield (less(a, c),)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.reals.lines import DOWN, UP, Line, curves
 from derive.checking.reals.setting import Setting, of_inequalities
-from derive.language.formula import INFINITY, Formula, equal
+from derive.language.formula import INFINITY, Formula, equal, is_infinite
 from derive.syntax.plain import plain
 
 
@@ -15,12 +15,8 @@ def by_concavity(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reductio
         prover.budget.check()
         low, high = line.limits(DOWN)[-1], line.limits(UP)[-1]
         curvature = line.slope(slope)
-        if (
-            low != -INFINITY
-            and high != INFINITY
-            and curvature
-            and not here.samples.contradict(curvature <= 0)
-        ):
+        bounded = not (is_infinite(low) or is_infinite(high))
+        if bounded and curvature and not here.samples.contradict(curvature <= 0):
             along = line.between(low, high)
             for steep in (False, True)[: 1 + goal.is_strict]:
                 if (ends := _at_ends(goal, line, f, low, high, steep)) is not None:
@@ -43,7 +39,7 @@ def at_critical_points(goal: Goal, here: Setting, prover: Prover) -> Iterator[Re
         along = line.between(low, high)
         flat = equal(along.simplified(slope), 0)
         text = f"{plain(f)} is least as {line.x.name} tends to {plain(low)} or {plain(high)}, "
-        inside = along.goal(f > 0 if goal.is_strict else f >= 0, flat)
+        inside = along.goal(goal.signed(f), flat)
         goals = (*ends, *line.smooth(along, f, slope))
         yield Reduction("critical points", text + "or where its derivative is 0", (*goals, inside))
         if curvature := line.slope(slope):

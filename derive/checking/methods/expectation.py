@@ -6,18 +6,13 @@ from itertools import chain
 
 import sympy
 
+from derive.algebra.parts import outermost
 from derive.algebra.translate import Abs, from_sympy
-from derive.checking.calculus.bounds import (
-    bounded,
-    directions,
-    in_logarithms,
-    is_plausible,
-    outermost,
-)
+from derive.checking.calculus.bounds import bounded, helpful_bounds, in_logarithms, is_plausible
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.laws import facts, interpolation
 from derive.checking.laws.pointwise import certificates
-from derive.checking.laws.problem import Fact, Problem
+from derive.checking.laws.problem import Fact, MomentProblem
 from derive.language.claim import Domain
 from derive.language.defined import side_conditions
 from derive.language.formula import Formula, Moment, Probability, Symbol
@@ -39,7 +34,7 @@ def expectation(goal: Goal, prover: Prover) -> Iterator[Reduction]:
 def _reductions(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     if not _is_within_reach(goal):
         return
-    problem = Problem(goal, prover)
+    problem = MomentProblem(goal, prover)
     problem.facts += list(facts.linear_facts(problem))
     if free_symbols(problem.relation) & problem.random or not has_moment(goal.relation):
         at_one = Goal(problem.relation, problem.outcomes)
@@ -65,15 +60,15 @@ def _is_within_reach(goal: Goal) -> bool:
     return not any(side_conditions(*children(m)) for m in moments - set(outermost(*nodes)))
 
 
-def _pointwise(problem: Problem) -> Iterator[Reduction]:
+def _pointwise(problem: MomentProblem) -> Iterator[Reduction]:
     for h in certificates(problem):
         if problem.scope(problem.outcomes).defined(h):
-            relation = h > 0 if problem.goal.is_strict else h >= 0
+            relation = problem.goal.signed(h)
             text = "Take the expectation of an inequality that holds at each outcome"
             yield problem.reduction("pointwise", text, Goal(relation, problem.outcomes))
 
 
-def _by_facts(problem: Problem) -> Iterator[Reduction]:
+def _by_facts(problem: MomentProblem) -> Iterator[Reduction]:
     real, text = Goal(problem.relation, problem.domain), "From inequalities between the moments"
     hoelder = list(facts.hoelder_facts(problem))
     for fact in dict.fromkeys(chain(*hoelder)):
@@ -85,7 +80,7 @@ def _by_facts(problem: Problem) -> Iterator[Reduction]:
             yield problem.reduction("moments", text, real, *more)
 
 
-def _by_second_moments(problem: Problem) -> Iterator[Reduction]:
+def _by_second_moments(problem: MomentProblem) -> Iterator[Reduction]:
     """The size of a variable is at most its root mean square, even if the claim has none."""
     moments = problem.moments
     if sizes := [f for f in moments.named if isinstance(f, Abs) and not moments.knows(f * f)]:
@@ -93,7 +88,7 @@ def _by_second_moments(problem: Problem) -> Iterator[Reduction]:
         yield from _by_facts(problem)
 
 
-def _by_interpolation(problem: Problem) -> Iterator[Reduction]:
+def _by_interpolation(problem: MomentProblem) -> Iterator[Reduction]:
     moments = problem.moments
     for g, m in list(moments.named.items()):
         x, *others = (each for each in moments.variables if g.has(each))
@@ -103,7 +98,7 @@ def _by_interpolation(problem: Problem) -> Iterator[Reduction]:
         spread = _spread(x, problem) if len(moments.variables) == 1 else []
         real = Goal(problem.relation, problem.domain.assuming(*(fact.relation for fact in spread)))
         scope, moment = problem.scope(real.domain), Symbol(m.name)
-        wanted = directions(real, moment, scope)
+        wanted = helpful_bounds(real, moment, scope)
         for above, value, fact in interpolation.bounds(g, x, wanted, problem, scope):
             smaller = in_logarithms(bounded(real, moment, value, above, scope))
             goals = (
@@ -115,7 +110,7 @@ def _by_interpolation(problem: Problem) -> Iterator[Reduction]:
             )
 
 
-def _on_unit_range(goal: Goal, x: sympy.Symbol, problem: Problem) -> Goal:
+def _on_unit_range(goal: Goal, x: sympy.Symbol, problem: MomentProblem) -> Goal:
     """With a mean that is strictly between a and b as a + p*w, and b as a + w."""
     (low, high), mean = problem.range_of(x), problem.moments.mean(x)
     names = free_symbols(goal.relation)
@@ -131,7 +126,7 @@ def _on_unit_range(goal: Goal, x: sympy.Symbol, problem: Problem) -> Goal:
     return Goal(map_children(substitute(goal.relation, values), simple.simplified), domain)
 
 
-def _spread(x: sympy.Symbol, problem: Problem) -> list[Fact]:
+def _spread(x: sympy.Symbol, problem: MomentProblem) -> list[Fact]:
     moments, (low, high) = problem.moments, problem.range_of(x)
     gaps = [x - low] if low is not None else []
     gaps += [high - x] if high is not None else []
@@ -139,7 +134,7 @@ def _spread(x: sympy.Symbol, problem: Problem) -> list[Fact]:
     return [problem.mean_is(gap, ">", "Unless the variable is constant") for gap in gaps]
 
 
-def _constant(problem: Problem) -> Goal:
+def _constant(problem: MomentProblem) -> Goal:
     """The goal when each function equals its expectation."""
     values: dict[str, Formula] = {}
     for g, m in problem.moments.named.items():

@@ -6,14 +6,24 @@ from itertools import chain
 
 from derive.algebra import proposals
 from derive.algebra.folding import fold
-from derive.checking.calculus.bounds import bounded, directions, outermost, replaced, rewritten
+from derive.algebra.parts import outermost, replaced
+from derive.checking.calculus.bounds import bounded, helpful_bounds, rewritten
 from derive.checking.calculus.closed import closed_form
 from derive.checking.calculus.kinks import kinks
-from derive.checking.calculus.scope import Scope, between, is_infinite
+from derive.checking.calculus.scope import Scope
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import Call, Formula, Limit, Ranged, Symbol, equal
+from derive.language.formula import (
+    Call,
+    Formula,
+    Limit,
+    Ranged,
+    Symbol,
+    between,
+    equal,
+    is_infinite,
+)
 from derive.language.traversal import free_symbols, has_operator, substitute
 
 
@@ -21,13 +31,13 @@ def extrema(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     parts = (part for part in outermost(goal.relation) if isinstance(part, Ranged))
     if not (part := next((each for each in parts if each.operator in ("Sup", "Inf")), None)):
         return
-    if free_symbols(part.low, part.high) & (goal.domain.random | goal.domain.law_of.keys()):
+    if free_symbols(part.low, part.high) & goal.domain.variables:
         return  # a point of a random range is not a constant
     scope, is_sup = Scope.of(goal, prover), part.operator == "Sup"
     x = scope.fresh(part.variable, goal.relation)
     f = substitute(part.body, {part.variable: x})
     in_range = between(x, part.low, part.high)
-    wanted = directions(goal, part, scope)
+    wanted = helpful_bounds(goal, part, scope)
     if wanted == (is_sup,) and not goal.is_strict:
         everywhere = goal.then(replaced(goal.relation, {part: f}), *in_range)
         yield Reduction("extremum", f"At every {x.name} of the range", (everywhere,))

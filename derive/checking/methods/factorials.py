@@ -7,9 +7,10 @@ from itertools import permutations
 import sympy
 
 from derive.algebra.folding import ONE, ZERO
+from derive.algebra.parts import outermost
 from derive.algebra.translate import from_sympy, to_sympy
-from derive.checking.calculus.bounds import bounded, directions, is_plausible, outermost, rewritten
-from derive.checking.calculus.scope import Scope, between
+from derive.checking.calculus.bounds import bounded, helpful_bounds, is_plausible, rewritten
+from derive.checking.calculus.scope import Scope
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.methods.on_demand import GAMMA_FAMILY
 from derive.checking.result import Step
@@ -21,6 +22,7 @@ from derive.language.formula import (
     Ranged,
     Relation,
     Symbol,
+    between,
     exp,
     log,
 )
@@ -53,7 +55,9 @@ def _binomial_theorem(goal: Goal, scope: Scope) -> Iterator[Reduction]:
             case _:
                 continue
         whole = all(is_integer(each, goal.domain.integers) for each in (n, d))
-        if not (whole and True in directions(goal, part, scope) and scope.holds(n >= 0, *needed)):
+        if not (
+            whole and True in helpful_bounds(goal, part, scope) and scope.holds(n >= 0, *needed)
+        ):
             continue
         for z in (ONE, d / n, d / (n - d)):
             if scope.defined(z) and scope.holds(z > 0, z <= 1):

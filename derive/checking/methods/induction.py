@@ -7,8 +7,9 @@ from math import ceil, floor
 
 from derive.algebra.folding import ZERO, fold
 from derive.algebra.limits import limit_at_infinity
-from derive.checking.calculus.bounds import is_plausible, outermost, replaced
-from derive.checking.calculus.scope import Scope, is_infinite
+from derive.algebra.parts import bounds_on, outermost, replaced
+from derive.checking.calculus.bounds import is_plausible
+from derive.checking.calculus.scope import Scope
 from derive.checking.calculus.sums import moved_to, offset
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.methods.on_demand import recursive_names
@@ -28,6 +29,7 @@ from derive.language.formula import (
     Symbol,
     equal,
     formula,
+    is_infinite,
     log,
 )
 from derive.language.traversal import BINDERS, Node, free_symbols, has_operator, substitute
@@ -51,8 +53,8 @@ def induction(goal: Goal, prover: Prover) -> Iterator[Reduction]:
 def _first(n: Symbol, domain: Domain) -> Formula | None:
     """An integer below which `n` is assumed not to go."""
     numbers, others = [], []
-    for each in (side for r in domain.relations for side in (r, r.mirrored())):
-        if each.left == n and ">" in each.sign and n.name not in free_symbols(each.right):
+    for each in bounds_on(n, domain.relations):
+        if ">" in each.sign:
             if (value := rational(each.right)) is not None:
                 numbers.append(floor(value) + 1 if each.sign == ">" else ceil(value))
             elif is_integer(each.right, domain.integers):

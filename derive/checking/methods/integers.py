@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from derive.algebra.parts import outermost, replaced
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.methods.cases import replaced, unguarded
 from derive.checking.reals.setting import Setting, over_reals, setting
 from derive.language.claim import Domain
 from derive.language.formula import Call, Symbol, equal
@@ -16,13 +16,13 @@ _ALL, _FIRST = 128, 6
 @over_reals
 def between_neighbours(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
     taken = here.domain.symbols | free_symbols(goal.relation)
-    for node in unguarded(goal.relation):
+    for node in outermost(goal.relation):
         if isinstance(node, Call) and node.name in ("floor", "ceil") and free_symbols(node):
             (x,), m = node.args, Symbol(fresh_name("m", taken))
             bounds = (m <= x, m > x - 1) if node.name == "floor" else (m >= x, m < x + 1)
-            hypotheses = (replaced(each, node, m) for each in here.hypotheses)
+            hypotheses = (replaced(each, {node: m}) for each in here.hypotheses)
             domain = Domain(integers=here.integers | {m.name}).assuming(*hypotheses, *bounds)
-            smaller = Goal(replaced(goal.relation, node, m), domain)
+            smaller = Goal(replaced(goal.relation, {node: m}), domain)
             yield Reduction("rounding", f"Put {m.name} = {plain(node)}", (smaller,))
             return
 

@@ -5,15 +5,14 @@ The anchor is a bound on the variable, a point or curve where the derivative van
 
 from collections.abc import Iterator
 
+from derive.algebra.folding import ONE, ZERO
 from derive.algebra.zeros import zeros
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.reals.lines import DOWN, UP, Line, beyond, curves
 from derive.checking.reals.setting import Setting, of_inequalities, over_reals
-from derive.language.formula import INFINITY, Formula, Symbol, equal, formula, unequal
+from derive.language.formula import Formula, Symbol, equal, is_infinite, unequal
 from derive.language.traversal import free_symbols, substitute
 from derive.syntax.plain import plain
-
-_ZERO = formula(0)
 
 
 @of_inequalities
@@ -44,7 +43,7 @@ def by_constancy(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reductio
     for line in (Line(here, Symbol(name)) for name in sorted(free_symbols(f))):
         if not (slope := line.slope(f)) or here.samples.contradict(equal(slope, 0)):
             continue
-        for anchor in (_ZERO, formula(1), *line.ends[DOWN], *line.ends[UP]):
+        for anchor in (ZERO, ONE, *line.ends[DOWN], *line.ends[UP]):
             sides = [side for side in (DOWN, UP) if not line.stops_at(anchor, side)]
             if line.rest.defines(value := substitute(f, {line.x.name: anchor})):
                 goals = [line.rest.goal(equal(value, 0))]
@@ -62,7 +61,7 @@ def _anchors(line: Line, f: Formula, slope: Formula) -> Iterator[Formula]:
     forms = here.forms(slope)
     guesses = zeros(forms, forms.core(forms.of(slope), strict=False), x.name)
     if not rises and not falls:
-        guesses += (_ZERO, formula(1), *map(Symbol, sorted(free_symbols(f) - {x.name})))
+        guesses += (ZERO, ONE, *map(Symbol, sorted(free_symbols(f) - {x.name})))
     for guess in dict.fromkeys(guesses):
         if not here.samples.contradict(slope * (x - guess) >= 0) and line.rest.defines(guess):
             yield guess
@@ -73,7 +72,7 @@ def _anchored(
 ) -> Iterator[Reduction]:
     sides = [side for side in (DOWN, UP) if not line.stops_at(anchor, side)]
     value = line.value(f, anchor, sides)
-    if value is None or value in (INFINITY, -INFINITY):
+    if value is None or is_infinite(value):
         return
     if line.here.samples.contradict(value >= 0):
         return
@@ -83,11 +82,11 @@ def _anchored(
     # A strict inequality comes from a positive value at the anchor, or else from a strict slope.
     for steep in (False, True)[: 1 + (goal.is_strict and apart)]:
         start = value > 0 if goal.is_strict and not steep else value >= 0
-        goals = [] if value == _ZERO and start.sign == ">=" else [line.rest.goal(start)]
+        goals = [] if value == ZERO and start.sign == ">=" else [line.rest.goal(start)]
         for side in sides:
             along = line.past(anchor, side)
             goals += line.smooth(along, f, slope)
-            goals.append(along.goal(beyond(along.simplified(slope), _ZERO, side, steep)))
+            goals.append(along.goal(beyond(along.simplified(slope), ZERO, side, steep)))
         x, at = line.x.name, plain(anchor)
         where = (
             f"is {plain(value)} at {x} = {at}"

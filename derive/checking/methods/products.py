@@ -27,7 +27,7 @@ _MEANS = 2000  # choices of monomials that are looked at, for each number of the
 def by_products(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
     given = [
         each
-        for each in map(Goal, here.about(goal.relation)[:_HYPOTHESES])
+        for each in here.about(goal.relation)[:_HYPOTHESES]
         if each.is_inequality and not any(isinstance(part, Piecewise) for part in walk(each.gap))
     ]
     forms = here.forms(goal.gap, *(each.gap for each in given))

@@ -37,7 +37,7 @@ def by_logarithms(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reducti
     """Where a product with exponentials, gamma functions or high powers stands against another."""
     left, right = goal.relation.left, goal.relation.right
     if has_high_power(goal.relation) and here.known(left > 0) and here.known(right > 0):
-        gap = here.simplified(Goal(Relation(log(left), goal.relation.sign, log(right))).gap)
+        gap = here.simplified(Relation(log(left), goal.relation.sign, log(right)).gap)
         if not has_high_power(gap):
             yield Reduction("logarithms", "Take logarithms", (here.goal(goal.signed(gap)),))
     forms, core = here.core(goal)

@@ -62,17 +62,17 @@ def _tidied(goal: Goal, here: Setting) -> Goal:
     """Without the common factors that a change of variable leaves in each relation."""
     simple = tuple(each for each in here.hypotheses if len(free_symbols(each)) == 1)
     signs = setting(simple, here.integers)
-    others = (Goal(each) for each in here.hypotheses if each not in simple)
+    others = (each for each in here.hypotheses if each not in simple)
     # Only strictly signed factors may leave a hypothesis.
-    assumed = [_cancelled(g, signs, strict=True) if g.is_inequality else g.relation for g in others]
+    assumed = [_cancelled(r, signs, strict=True) if r.is_inequality else r for r in others]
     domain = Domain(integers=here.integers).assuming(*simple, *assumed)
-    return Goal(_cancelled(goal, here, goal.is_strict), domain)
+    return Goal(_cancelled(goal.relation, here, goal.is_strict), domain)
 
 
-def _cancelled(goal: Goal, here: Setting, strict: bool) -> Relation:
-    forms = here.forms(goal.gap)
-    core = forms.expanded(forms.core(forms.of(goal.gap), strict))
-    return goal.signed(core)
+def _cancelled(relation: Relation, here: Setting, strict: bool) -> Relation:
+    forms = here.forms(relation.gap)
+    core = forms.expanded(forms.core(forms.of(relation.gap), strict))
+    return core > 0 if relation.is_strict else core >= 0
 
 
 def _solutions(left: Formula, right: Formula, here: Setting) -> Iterator[tuple[str, Formula]]:

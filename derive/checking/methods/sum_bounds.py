@@ -6,13 +6,14 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from derive.algebra.folding import ZERO, fold
-from derive.checking.calculus.bounds import bounded, directions, is_plausible, outermost
+from derive.algebra.parts import outermost
+from derive.checking.calculus.bounds import bounded, helpful_bounds, is_plausible
 from derive.checking.calculus.closed import closed_form
-from derive.checking.calculus.scope import Scope, between, is_infinite
+from derive.checking.calculus.scope import Scope
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.result import Step
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import INFINITY, Formula, Ranged
+from derive.language.formula import INFINITY, Formula, Ranged, between, is_infinite
 from derive.language.traversal import has_operator, substitute
 
 Bound: TypeAlias = tuple[str, Formula, tuple[Step, ...]]  # its reason, its value and its proof
@@ -25,7 +26,7 @@ def sum_bounds(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     for part in outermost(goal.relation) if goal.is_inequality else ():
         if not isinstance(part, Ranged) or part.operator != "Sum" or is_infinite(part.low):
             continue
-        for above in directions(goal, part, scope):
+        for above in helpful_bounds(goal, part, scope):
             for rule in (_by_integral, _by_series) if above else (_by_integral,):
                 for text, bound, steps in rule(part, above, scope):
                     shown = Step(text, part <= bound if above else part >= bound, steps)

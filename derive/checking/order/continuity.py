@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+from derive.algebra.folding import ZERO
+from derive.algebra.parts import bounds_on, is_range
 from derive.checking.order.region import Region
 from derive.checking.prover import prove
 from derive.checking.result import Step
@@ -16,13 +18,11 @@ from derive.language.formula import (
     Formula,
     Relation,
     Symbol,
-    formula,
+    between,
+    is_infinite,
 )
 from derive.language.traversal import free_symbols, substitute, walk
 from derive.syntax.plain import plain
-
-_NOTHING = Domain()
-End = Formula | None  # None is infinity
 
 
 def by_continuity(small: Formula, large: Formula, region: Region, seconds: float) -> Step | None:
@@ -42,20 +42,18 @@ def by_continuity(small: Formula, large: Formula, region: Region, seconds: float
     steps = []
     for low, high in pairwise(ends):
         for approach, end in (
-            (-x if low is None else low + 1 / x, low),
-            (x if high is None else high - 1 / x, high),
+            (-x if is_infinite(low) else low + 1 / x, low),
+            (x if is_infinite(high) else high - 1 / x, high),
         ):
             limit = limit_at_infinity(substitute(small / large, {x.name: approach}), x.name)
             if limit is None or limit == INFINITY:
                 return None
-            place = plain(approach).replace(x.name, "oo") if end is None else plain(end)
-            steps.append(Step(f"As {x.name} tends to {place}, the ratio tends to {plain(limit)}."))
-    if not all(end is None or _is_harmless(small, large, x, end, region) for end in ends):
+            text = f"As {x.name} tends to {plain(end)}, the ratio tends to {plain(limit)}."
+            steps.append(Step(text))
+    if not all(is_infinite(end) or _is_harmless(small, large, x, end, region) for end in ends):
         return None
     for low, high in pairwise(ends):
-        inside = Domain(
-            (*([] if low is None else [low < x]), *([] if high is None else [x < high]))
-        )
+        inside = Domain(between(x, low, high, strictly=True))
         shown = []
         for condition in needed:
             if not (proof := prove(condition, inside, min(seconds, region.budget.left))):
@@ -67,22 +65,18 @@ def by_continuity(small: Formula, large: Formula, region: Region, seconds: float
     return Step(text, Relation(small, "<~", large), tuple(steps))
 
 
-def _ends(x: Symbol, region: Region) -> list[End]:
+def _ends(x: Symbol, region: Region) -> list[Formula]:
     """Of an interval that holds the domain, with 0 between them if it is inside."""
-    low: End = None
-    high: End = None
-    for each in region.domain.relations:
-        relation = each if each.left == x else each.mirrored()
-        if relation.left != x or free_symbols(end := relation.right):
-            continue
-        if ">" in relation.sign and (low is None or is_true(end > low, _NOTHING)):
-            low = end
-        if "<" in relation.sign and (high is None or is_true(end < high, _NOTHING)):
-            high = end
-    if low is None and region.ranges.shows(x >= 0):
-        low = formula(0)
-    across = (low is None or _hold((low < 0,))) and (high is None or _hold((high > 0,)))
-    return [low, formula(0), high] if across else [low, high]
+    low: Formula = -INFINITY
+    high: Formula = INFINITY
+    for each in bounds_on(x, filter(is_range, region.domain.relations)):
+        if ">" in each.sign and (is_infinite(low) or _hold((each.right > low,))):
+            low = each.right
+        if "<" in each.sign and (is_infinite(high) or _hold((each.right < high,))):
+            high = each.right
+    if is_infinite(low) and region.ranges.shows(x >= 0):
+        low = ZERO
+    return [low, ZERO, high] if _hold(between(ZERO, low, high, strictly=True)) else [low, high]
 
 
 def _is_harmless(small: Formula, large: Formula, x: Symbol, end: Formula, region: Region) -> bool:
@@ -93,4 +87,4 @@ def _is_harmless(small: Formula, large: Formula, x: Symbol, end: Formula, region
 
 
 def _hold(condition: Condition) -> bool:
-    return all(is_true(each, _NOTHING) for each in condition)
+    return all(is_true(each, Domain()) for each in condition)

@@ -6,8 +6,7 @@ from fractions import Fraction
 from flint import arb, ctx
 
 from derive.algebra.folding import ONE, ZERO, fold
-from derive.algebra.parts import product_of
-from derive.checking.methods.cases import replaced
+from derive.algebra.parts import product_of, replaced
 from derive.checking.order.continuity import by_continuity
 from derive.checking.order.region import Region
 from derive.checking.result import Step
@@ -47,8 +46,8 @@ def of_one_quantity(node: Formula, region: Region) -> Step | None:
 def _as_function(node: Formula) -> tuple[Formula, Formula] | None:
     """The smallest part through which alone `node` depends on its symbols, and `node` in x."""
     for part in reversed(list(walk(node))[1:]):
-        if free_symbols(part) and not free_symbols(replaced(node, part, ONE)):
-            return part, replaced(node, part, _X)
+        if free_symbols(part) and not free_symbols(replaced(node, {part: ONE})):
+            return part, replaced(node, {part: _X})
     return None
 
 

@@ -9,13 +9,23 @@ from functools import cached_property, lru_cache
 from operator import itemgetter
 
 from derive.algebra.normal import NormalForms
+from derive.algebra.parts import bounds_on
 from derive.algebra.ratios import OutOfReach, Polynomial, Ratio, collected, indices, product
 from derive.algebra.zeros import zeros
 from derive.checking.goal import Goal, defined
 from derive.checking.reals.setting import Setting, setting
 from derive.checking.smt.facts import rounded
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import INFINITY, Call, Formula, Relation, Symbol, formula
+from derive.language.formula import (
+    INFINITY,
+    Call,
+    Formula,
+    Relation,
+    Symbol,
+    between,
+    formula,
+    is_infinite,
+)
 from derive.language.traversal import free_symbols, fresh_name, substitute, walk
 
 DOWN, UP = -1, 1
@@ -42,9 +52,8 @@ class Line:
         for each in here.hypotheses:
             if x.name not in free_symbols(each) or each.sign == "!=":
                 continue
-            sides = [b for a, b in ((each.left, each.right), (each.right, each.left)) if a == x]
-            if sides and x.name not in free_symbols(*sides):
-                found += sides
+            if stated := bounds_on(x, [each]):
+                found.append(stated[0].right)
             else:
                 forms = here.forms(gap := each.left - each.right)
                 found += zeros(forms, forms.of(gap).top, x.name)
@@ -75,19 +84,18 @@ class Line:
         return setting(tuple(dict.fromkeys(kept)), self.here.integers - {self.x.name})
 
     def stops_at(self, bound: Formula, direction: int, strict: bool = False) -> bool:
-        if bound in (INFINITY, -INFINITY):
+        if is_infinite(bound):
             return (bound == INFINITY) == (direction == UP)
         return self.here.known(beyond(self.x, bound, -direction, strict))
 
     def past(self, start: Formula, direction: int) -> Setting:
         """Holds the open segment from `start` to each point that lies in that direction."""
         ahead = [beyond(self.x, end, -direction) for end in self.ends[direction]]
-        behind = [beyond(self.x, start, direction)] * (start not in (INFINITY, -INFINITY))
+        behind = [] if is_infinite(start) else [beyond(self.x, start, direction)]
         return self.rest.assuming(*behind, *ahead)
 
     def between(self, low: Formula, high: Formula) -> Setting:
-        bounds = [self.x > low] * (low != -INFINITY) + [self.x < high] * (high != INFINITY)
-        return self.rest.assuming(*bounds)
+        return self.rest.assuming(*between(self.x, low, high, strictly=True))
 
     def limits(self, direction: int) -> list[Formula]:
         """The bounds in a direction, or infinity if there is none."""
@@ -95,8 +103,7 @@ class Line:
 
     def reaches(self, f: Formula, at: Formula) -> bool:
         """Whether `f` is defined where `x` is `at`."""
-        finite = at not in (INFINITY, -INFINITY)
-        return finite and self.rest.defines(substitute(f, {self.x.name: at}))
+        return not is_infinite(at) and self.rest.defines(substitute(f, {self.x.name: at}))
 
     def value(self, f: Formula, at: Formula, sides: list[int]) -> Formula | None:
         """The limit of `f` as `x` tends to `at` from each of `sides`; `f` must be smooth there.
@@ -112,7 +119,7 @@ class Line:
         s = Symbol(fresh_name("s", free_symbols(f, at) | self.rest.domain.symbols))
         path = s if at == INFINITY else -s if at == -INFINITY else at + sides[0] / s
         limit = limit_at_infinity(substitute(f, {self.x.name: path}), s.name, self.rest.known)
-        return limit if limit in (None, INFINITY, -INFINITY) or self.rest.defines(limit) else None
+        return limit if limit and (is_infinite(limit) or self.rest.defines(limit)) else None
 
     def slope(self, f: Formula) -> Formula | None:
         """None unless `f` is continuous wherever it is defined, which x**x is not, at 0."""

@@ -7,9 +7,10 @@ The atoms and weights are real variables for the search for a point.
 from dataclasses import replace
 from functools import cached_property, reduce
 from itertools import chain
-from operator import add, sub
+from operator import sub
 
 from derive.algebra.folding import ONE, fold
+from derive.algebra.parts import total
 from derive.checking.goal import Budget
 from derive.checking.laws.finite import on_atoms
 from derive.checking.result import Witness
@@ -54,7 +55,7 @@ class _Laws:
     def _search(self) -> PointSearch:
         real = on_atoms(self.claim, self.weights, self.atoms)
         relations = (
-            each for each in real.domain.relations if each != equal(reduce(add, self.weights), 1)
+            each for each in real.domain.relations if each != equal(total(self.weights), 1)
         )
         # A claim that holds almost surely is alike at every outcome, so the first stands for all.
         return PointSearch(Claim(real.links[:1], replace(real.domain, relations=tuple(relations))))

@@ -8,7 +8,7 @@ import pytest
 from derive.checking.calculus.closed import closed_form
 from derive.checking.calculus.scope import Scope
 from derive.checking.goal import Budget, Goal
-from derive.checking.prover import Search
+from derive.checking.prover import ProofSearch
 from derive.language.formula import INFINITY
 from derive.numerics.balls import enclose
 from derive.syntax.context import Context
@@ -22,7 +22,7 @@ oo = mp.inf
 def value_of(text, *assumed):
     context = Context.of(assumed)
     node = context.formula(text)
-    return closed_form(node, Scope.of(Goal(node >= 0, context.domain), Search(Budget(20))))
+    return closed_form(node, Scope.of(Goal(node >= 0, context.domain), ProofSearch(Budget(20))))
 
 
 def agrees(text, expected, *assumed):

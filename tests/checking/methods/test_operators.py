@@ -4,7 +4,7 @@ import pytest
 
 from derive.checking.goal import Budget, Goal, OutOfTime
 from derive.checking.methods import on_demand
-from derive.checking.prover import Search
+from derive.checking.prover import ProofSearch
 from derive.syntax.context import Context
 
 COUNTING = "n in Integers, n >= 1"
@@ -12,7 +12,7 @@ CHOOSING = "n, d in Integers, 1 <= d <= n"
 
 
 def proves(method, text, assumed, seconds):
-    claim, search = Context.of([assumed]).claim(text), Search(Budget(seconds))
+    claim, search = Context.of([assumed]).claim(text), ProofSearch(Budget(seconds))
     reductions = getattr(on_demand, method)(Goal(claim.links[0], claim.domain), search)
     try:
         return any(all(search.prove(goal, 3) for goal in each.goals) for each in reductions)
