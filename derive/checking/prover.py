@@ -7,24 +7,8 @@ from functools import lru_cache
 from itertools import tee
 
 from derive.checking.goal import Budget, Goal, Method, OutOfTime, Proof, Reduction
-from derive.checking.methods import (
-    bisection,
-    cases,
-    congruence,
-    constants,
-    convexity,
-    integers,
-    monotone,
-    on_demand,
-    polynomial,
-    products,
-    rearranging,
-    shares,
-    signs,
-    substitution,
-    taylor,
-    unknowns,
-)
+from derive.checking.methods import METHODS
+from derive.checking.methods.listing import Listed
 from derive.checking.reals.lines import curves
 from derive.checking.reals.setting import is_hopeless, setting, setting_of
 from derive.checking.result import Step
@@ -37,53 +21,6 @@ from derive.numerics.failures import time_limit
 
 DEPTH = 7
 _CLOSED_FORM_SECONDS = 1.0
-
-# In the order tried, each with the least depth at which it is. A reduction by a method of depth 0
-# costs no depth, so it must make its goal simpler; any other costs one, or more if it is a late
-# choice of its method.
-METHODS: tuple[tuple[Method, int], ...] = (
-    (signs.by_ranges, 0),
-    (substitution.by_equation, 0),
-    (signs.by_normal_form, 0),
-    (constants.by_balls, 0),
-    (unknowns.as_unknowns, 0),
-    (polynomial.by_z3(rounds=5, effort=2), 0),
-    (signs.by_factors, 0),
-    (cases.by_cases, 0),
-    (cases.at_degenerate_ends, 0),
-    (on_demand.closed_forms, 1),
-    (on_demand.expectation, 1),
-    (on_demand.extrema, 1),
-    (on_demand.factorials, 1),
-    (on_demand.comparison, 1),
-    (on_demand.induction, 1),
-    (on_demand.sum_bounds, 1),
-    (shares.by_shares, 1),
-    (congruence.by_congruence, 1),
-    (bisection.by_bisection(boxes=200), 1),
-    (polynomial.by_z3(rounds=8, effort=3, expand=False), 1),
-    (bisection.by_bisection(boxes=4000), 2),
-    (products.by_products, 1),
-    (signs.term_by_term, 1),
-    (substitution.by_scaling, 1),
-    (rearranging.by_squaring, 1),
-    (monotone.from_point, 1),
-    (taylor.by_taylor_forms, 1),
-    (rearranging.by_logarithms, 1),
-    (rearranging.by_discriminant, 1),
-    (integers.one_by_one, 1),
-    (integers.between_neighbours, 1),
-    (rearranging.by_sines, 1),
-    (monotone.by_constancy, 1),
-    (convexity.by_concavity, 1),
-    (rearranging.by_two_inequalities, 1),
-    (rearranging.by_contraposition, 1),
-    (monotone.from_limit, 1),
-    (polynomial.by_z3(rounds=30, effort=12), 2),
-    (polynomial.by_z3(rounds=30, effort=12, expand=False), 2),
-    (convexity.at_critical_points, 2),
-    (bisection.by_bisection(boxes=50_000), 3),
-)
 
 
 def prove(
@@ -139,7 +76,7 @@ def forget() -> None:
 
 
 class ProofSearch:
-    def __init__(self, budget: Budget, methods: tuple[tuple[Method, int], ...] = METHODS) -> None:
+    def __init__(self, budget: Budget, methods: tuple[Listed, ...] = METHODS) -> None:
         self.budget = budget
         self._methods = methods
         self._proofs: dict[Goal, Proof] = {}
@@ -152,9 +89,9 @@ class ProofSearch:
         """Go on from where the last turn ran out of time."""
         self.budget = budget
         self._failed_at.clear()
-        # Balls had only a share of the last turn, and may get further in this one.
+        again = {each.method for each in self._methods if each.uses_share}
         self._reductions = {
-            key: found for key, found in self._reductions.items() if key[1] != constants.by_balls
+            key: found for key, found in self._reductions.items() if key[1] not in again
         }
         try:
             return self.prove(goal, depth)
@@ -174,12 +111,10 @@ class ProofSearch:
         return self._proofs.get(goal)
 
     def _attempt(self, goal: Goal, depth: int) -> None:
-        for method, least in self._methods:
+        for method, least, _ in self._methods:
             for rank, reduction in enumerate(self._reduce(goal, method) if least <= depth else ()):
-                left = (
-                    max(0, depth - 1 - rank // 2) if least and not reduction.simplifies else depth
-                )
-                if proof := self._complete(goal, reduction, left):
+                cost = 1 + rank // 2 if least and not reduction.simplifies else 0
+                if proof := self._complete(goal, reduction, max(0, depth - cost)):
                     self._proofs[goal] = proof
                     return
                 if reduction.is_equivalent and any(map(self._is_false, reduction.goals)):

@@ -1,11 +1,16 @@
 """The search as a whole, on claims in the style of other provers' test suites."""
 
+import subprocess
+import sys
 from fractions import Fraction
+from itertools import islice
 
 import pytest
 
 from derive.checking import smt
 from derive.checking.goal import Budget, Goal, OutOfTime, Reduction
+from derive.checking.methods import METHODS
+from derive.checking.methods.listing import Listed
 from derive.checking.prover import ProofSearch, needed_conditions, prove, unsatisfiable
 from derive.language.formula import Symbol, formula
 from derive.syntax.context import Context
@@ -107,7 +112,32 @@ def test_a_turn_runs_again_only_the_method_that_was_cut_short():
             raise OutOfTime
         yield Reduction("slow", "At last")
 
-    search, goal = ProofSearch(Budget(0), ((declines, 0), (slow, 0))), Goal(formula(1) > 0)
+    search, goal = (
+        ProofSearch(Budget(0), (Listed(declines, 0), Listed(slow, 0))),
+        Goal(formula(1) > 0),
+    )
     assert search.take_turn(goal, Budget(60), depth=0) is None
     assert search.take_turn(goal, Budget(60), depth=0).method == "slow"
     assert calls == ["declines", "slow", "slow"]
+
+
+def test_every_listed_method_loads_and_declines_a_false_goal():
+    claim = Context.of(["n in Integers, n >= 1"]).claim(
+        "gamma(n) + Sum(k, (k, 1, n)) < Inf(x, (x, 0, 1))"
+    )
+    goal, search = Goal(claim.links[0], claim.domain), ProofSearch(Budget(60))
+    for each in METHODS:
+        assert all(reduction.goals for reduction in islice(each.method(goal, search), 1))
+
+
+def test_z3_leaves_an_interrupt_to_python():
+    program = """if True:
+        import os, signal, threading, z3
+        from derive.checking.smt.solver import checked
+        solver, (x, y, z) = z3.SimpleSolver(), z3.Ints("x y z")
+        solver.add(x*x*x + y*y*y + z*z*z == 33)
+        signal.signal(signal.SIGINT, lambda *_: print("heard"))
+        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        checked(solver, 10**9, 0.2)
+    """
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "heard\n"

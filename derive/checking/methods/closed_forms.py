@@ -16,7 +16,7 @@ from derive.language.traversal import free_symbols, has_operator
 from derive.syntax.plain import plain
 
 
-def closed_forms(goal: Goal, prover: Prover) -> Iterator[Reduction]:
+def by_closed_forms(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     scope, random = Scope.of(goal, prover), goal.domain.variables
     for relation in (goal.relation, goal.relation.mirrored()):
         if isinstance(relation.left, Limit) and is_infinite(relation.right):

@@ -26,7 +26,7 @@ from derive.language.formula import (
 from derive.language.traversal import free_symbols, has_operator, substitute
 
 
-def comparison(goal: Goal, prover: Prover) -> Iterator[Reduction]:
+def by_comparison(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     for size in outermost(goal.relation):
         if isinstance(size, Call) and size.name == "abs" and has_operator(size):
             goals = (goal.then(replaced(goal.relation, {size: s * size.args[0]})) for s in (1, -1))

@@ -27,22 +27,24 @@ from derive.language.traversal import (
 )
 
 
-def expectation(goal: Goal, prover: Prover) -> Iterator[Reduction]:
-    return (each for each in _reductions(goal, prover) if is_plausible(each.goals[-1]))
-
-
-def _reductions(goal: Goal, prover: Prover) -> Iterator[Reduction]:
+def by_expectation(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     if not _is_within_reach(goal):
         return
     problem = MomentProblem(goal, prover)
     problem.facts += list(facts.linear_facts(problem))
     if free_symbols(problem.relation) & problem.random or not has_moment(goal.relation):
         at_one = Goal(problem.relation, problem.outcomes)
-        yield problem.reduction("almost surely", "At each outcome", at_one)
+        if prover.prove(at_one, depth=0) or is_plausible(at_one):
+            yield problem.reduction("almost surely", "At each outcome", at_one)
         return
     real = Goal(problem.relation, problem.domain)
-    yield problem.reduction("linearity", "By the linearity of expectation", real)
-    if goal.is_inequality:
+    if prover.prove(real, depth=0) or is_plausible(real):
+        yield problem.reduction("linearity", "By the linearity of expectation", real)
+    yield from (each for each in _guesses(problem, real) if is_plausible(each.goals[-1]))
+
+
+def _guesses(problem: MomentProblem, real: Goal) -> Iterator[Reduction]:
+    if real.is_inequality:
         yield from _pointwise(problem)
     for fact in chain(facts.markov_facts(problem), facts.exponential_facts(problem)):
         yield problem.reduction("moments", "From the moments that are assumed", real, fact)

@@ -27,7 +27,7 @@ from derive.language.formula import (
 from derive.language.traversal import free_symbols, has_operator, substitute
 
 
-def extrema(goal: Goal, prover: Prover) -> Iterator[Reduction]:
+def by_extrema(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     parts = (part for part in outermost(goal.relation) if isinstance(part, Ranged))
     if not (part := next((each for each in parts if each.operator in ("Sup", "Inf")), None)):
         return

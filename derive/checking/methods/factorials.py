@@ -12,7 +12,7 @@ from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.bounds import bounded, helpful_bounds, is_plausible, rewritten
 from derive.checking.calculus.scope import Scope
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.methods.on_demand import GAMMA_FAMILY
+from derive.checking.methods.listing import GAMMA_FAMILY
 from derive.checking.result import Step
 from derive.language.defined import is_integer
 from derive.language.formula import (
@@ -30,7 +30,7 @@ from derive.language.traversal import free_symbols
 from derive.syntax.plain import plain
 
 
-def factorials(goal: Goal, prover: Prover) -> Iterator[Reduction]:
+def by_factorials(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     if goal.is_inequality:
         yield from (each for each in _reductions(goal, prover) if is_plausible(each.goals[0]))
 

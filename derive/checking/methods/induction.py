@@ -12,7 +12,7 @@ from derive.checking.calculus.bounds import is_plausible
 from derive.checking.calculus.scope import Scope
 from derive.checking.calculus.sums import moved_to, offset
 from derive.checking.goal import Goal, Prover, Reduction
-from derive.checking.methods.on_demand import recursive_names
+from derive.checking.methods.listing import recursive_names
 from derive.checking.reals.setting import is_elementary
 from derive.checking.result import Step
 from derive.language.claim import Domain
@@ -38,7 +38,7 @@ from derive.numerics.compare import holds
 _FIRST_TERMS = 18  # at most this many are checked one by one
 
 
-def induction(goal: Goal, prover: Prover) -> Iterator[Reduction]:
+def by_induction(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     # The claim for n is of use only where it is defined, and that must not depend on a sum.
     if goal.relation.sign == "!=" or has_operator(*side_conditions(goal.relation, on=goal.domain)):
         return

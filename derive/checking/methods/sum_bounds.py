@@ -21,7 +21,7 @@ Bound: TypeAlias = tuple[str, Formula, tuple[Step, ...]]  # its reason, its valu
 _HALF = Fraction(1, 2)
 
 
-def sum_bounds(goal: Goal, prover: Prover) -> Iterator[Reduction]:
+def by_sum_bounds(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     scope = Scope.of(goal, prover)
     for part in outermost(goal.relation) if goal.is_inequality else ():
         if not isinstance(part, Ranged) or part.operator != "Sum" or is_infinite(part.low):

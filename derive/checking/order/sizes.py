@@ -25,6 +25,7 @@ from derive.checking.order.assumptions import directions
 from derive.checking.order.rates import of_one_quantity
 from derive.checking.order.region import Region
 from derive.checking.result import Step
+from derive.checking.smt.solver import checked, context
 from derive.language.defined import rational
 from derive.language.formula import Call, Formula, Ranged, Relation, Symbol, exp, log, unequal
 from derive.language.traversal import map_children, walk
@@ -41,6 +42,7 @@ _COMPARE = {
 }  # fmt: skip
 _ANY_POWER = 10**6
 _WORK = 2_000_000  # z3's own measure, which unlike its clock does not depend on the load
+_SECONDS = 10  # a backstop: with a fixed exponent the programme is not linear
 
 
 class Size(NamedTuple):
@@ -68,7 +70,7 @@ class Size(NamedTuple):
         return Size(self.log + other.log, _either(self.zero, other.zero), self.atoms | other.atoms)
 
     def power(self, p: Fraction) -> Size:
-        scaled = self.log if p == 1 else self.log * z3.Q(p.numerator, p.denominator)
+        scaled = self.log if p == 1 else self.log * z3.Q(p.numerator, p.denominator, self.log.ctx)
         return Size(scaled, self.zero if p > 0 else None, self.atoms)
 
 
@@ -89,8 +91,8 @@ class Atom:
 
 class Sizes:
     def __init__(self, region: Region) -> None:
-        self.region = region
-        self._unit = Size(z3.RealVal(0))
+        self.region, self._context = region, context()
+        self._unit = Size(z3.RealVal(0, self._context))
         self._sizes: dict[object, Size] = {}
         self._atoms: list[Atom] = []
         self._pairs: dict[tuple[int, int], Fact] = {}
@@ -120,7 +122,7 @@ class Sizes:
     def _size(self, node: Formula) -> Size:
         region, parts = self.region, terms(node)
         if not parts:
-            return Size(self._unit.log, z3.BoolVal(True))
+            return Size(self._unit.log, z3.BoolVal(True, self._context))
         if rational(node) or (region.is_constant(node) and region.shows(unequal(node, 0))):
             return self._unit
         if parts.keys() != {node}:
@@ -162,8 +164,8 @@ class Sizes:
         region, number = self.region, len(self._atoms)
         nonzero = region.shows(unequal(node, 0))
         size = Size(
-            z3.Real(f"log{number}"),
-            None if nonzero else z3.Bool(f"zero{number}"),
+            z3.Real(f"log{number}", self._context),
+            None if nonzero else z3.Bool(f"zero{number}", self._context),
             frozenset({number}),
         )
         self._sizes[key] = self._sizes[node] = size
@@ -207,9 +209,9 @@ class Sizes:
     def _exactly(self, node: Formula) -> z3.ArithRef | None:
         """The value of arithmetic on fixed names."""
         if (value := rational(node)) is not None:
-            return z3.Q(value.numerator, value.denominator)
+            return z3.Q(value.numerator, value.denominator, self._context)
         if isinstance(node, Symbol) and node.name in self.region.domain.fixed:
-            return z3.Real(f"value of {node.name}")
+            return z3.Real(f"value of {node.name}", self._context)
         if not isinstance(node, Call) or node.name not in _ARITHMETIC:
             return None
         args = [self._exactly(arg) for arg in node.args]
@@ -294,10 +296,10 @@ class Sizes:
             *(fact for i in atoms for fact in self._atoms[i].facts),
             *(self._comparison(i, j) for i, j in permutations(logarithms, 2)),
         ]
-        solver = z3.SimpleSolver()
-        solver.set(rlimit=_WORK)
+        solver = z3.SimpleSolver(self._context)
         solver.add(z3.Not(conclusion))
-        if solver.check([fact.says for fact in known]) != z3.unsat:
+        seconds = min(_SECONDS, self.region.budget.left)
+        if checked(solver, _WORK, seconds, *(fact.says for fact in known)) != z3.unsat:
             return None
         core = {each.get_id() for each in solver.unsat_core()}
         return tuple(dict.fromkeys(fact.step for fact in known if fact.says.get_id() in core))

@@ -1,13 +1,17 @@
 """Claims one small change away from a false one, the likeliest slips first. These are proposals."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import permutations
+from functools import reduce
+from itertools import permutations, starmap
+from operator import mul
 from typing import NamedTuple
 
-from derive.algebra.folding import ONE, fold, height, without_idle_operation
+from derive.algebra.folding import ONE, height, without_idle_operation
 from derive.checking.search.plans import Point
 from derive.checking.search.roots import solutions
 from derive.language.claim import Claim
@@ -24,12 +28,15 @@ from derive.language.formula import (
     log,
     sqrt,
 )
-from derive.language.traversal import children, free_symbols, map_children
+from derive.language.traversal import children, free_symbols, map_children, walk
+from derive.numerics.balls import enclose
 from derive.numerics.exact import exact
 from derive.syntax.plain import plain
 
 _UNKNOWN = Symbol("?")  # no user can type this name
 _MOST_PLACES = 80
+_LONGER = 100  # how many times a new number's height may exceed those of the claim's own
+_EVALUATION_SECONDS = 0.05
 _WEAKER: dict[Sign, tuple[Sign, ...]] = {"<": ("<=",), ">": (">=",), "~~": ("<~", ">~")}
 _ROUND = tuple(map(Fraction, ("1/8", "1/4", "1/3", "1/2", "2/3", "1", "3/2", "2", "3", "4", "8")))
 _UNSAID: tuple[tuple[Sign, Fraction | int], ...] = (
@@ -44,22 +51,37 @@ class Edit(NamedTuple):
 
 
 class _Place(NamedTuple):
-    """A part of a relation, and the relation with something else there."""
+    """A part of a relation, and where it stands."""
 
     part: Formula
     parent: Formula | Relation
-    put: Callable[[Formula], Relation]
+    position: int
+    outer: _Place | None  # the place of `parent`, unless that is the relation
+
+    def is_under(self, *names: str) -> bool:
+        return isinstance(self.parent, Call) and self.parent.name in names
 
     @property
     def is_exponent(self) -> bool:
-        parent = self.parent
-        return isinstance(parent, Call) and parent.name == "**" and parent.args[0] is not self.part
+        return self.is_under("**") and self.position == 1
 
     @property
     def is_summand(self) -> bool:
         """Of a number: whether it is a whole constant term."""
-        added = isinstance(self.parent, Call) and self.parent.name in ("+", "-")
-        return added and "." not in plain(self.part)
+        return self.is_under("+", "-") and "." not in plain(self.part)
+
+    def put(self, new: Formula) -> Relation:
+        """The relation with `new` here."""
+        if self.outer:
+            return self.outer.put(self.parent_with(new))
+        assert isinstance(self.parent, Relation)
+        return replace(self.parent, right=new) if self.position else replace(self.parent, left=new)
+
+    def parent_with(self, new: Formula) -> Formula:
+        assert isinstance(self.parent, Formula)
+        parts = (new if i == self.position else x for i, x in enumerate(children(self.parent)))
+        whole = map_children(self.parent, lambda _: next(parts))
+        return without_idle_operation(whole) if new == ONE and isinstance(whole, Call) else whole
 
 
 def edits(claim: Claim, points: Sequence[Point]) -> Iterator[Edit]:
@@ -72,7 +94,7 @@ def edits(claim: Claim, points: Sequence[Point]) -> Iterator[Edit]:
         return Edit(Claim((new,), claim.domain, claim.rests_on), change)
 
     def changed(changes: Iterable[tuple[_Place, Formula]]) -> Iterator[Edit]:
-        for place, new in changes:
+        for place, new in starmap(_tidied, changes):
             yield stated(place.put(new), f"{plain(new)} in place of {plain(place.part)}")
 
     def signed(*signs: Sign) -> Iterator[Edit]:
@@ -84,7 +106,7 @@ def edits(claim: Claim, points: Sequence[Point]) -> Iterator[Edit]:
             narrower = Claim(claim.links, claim.domain.assuming(each), claim.rests_on)
             yield Edit(narrower, f"with the assumption {plain(each)}")
 
-    slips = [(place, new) for place in places for new in _slips(place)]
+    slips = [(place, new) for place in places for new in _slips(place, link.sign)]
     # Another constant term makes most inequalities true, and says least about the slip.
     tunable = [p for p in numbers if p.is_exponent or not (link.is_order or p.is_summand)]
     nearby = [(place, new) for place in tunable for new in _nearby(place.part)]
@@ -93,12 +115,14 @@ def edits(claim: Claim, points: Sequence[Point]) -> Iterator[Edit]:
 
     yield from signed(*_WEAKER.get(link.sign, ()))
     if not link.is_order:
-        yield from changed((p, new) for p in numbers for new in _tight(p.put(_UNKNOWN), points))
-        for side in sides if free_symbols(link) else ():
-            yield from changed(
-                (side, c * side.part) for c in _tight(side.put(_UNKNOWN * side.part), points)
-            )
+        yield from changed((p, c) for p in numbers for c in _tight(p, _UNKNOWN, points))
+        scalable = sides if free_symbols(link) else ()
+        yield from changed(
+            (p, c * p.part) for p in scalable for c in _tight(p, _UNKNOWN * p.part, points)
+        )
     yield from changed(slips if link.sign == "==" else ())
+    if not free_symbols(link):  # the opposite direction then always holds, and says nothing
+        yield from changed(pair for pair in close if "." in plain(pair[0].part))
     yield from signed(MIRRORED[link.sign])
     yield from assuming(_narrower(claim, Fraction(1, 20)))
     yield from changed(close)
@@ -115,40 +139,88 @@ def edits(claim: Claim, points: Sequence[Point]) -> Iterator[Edit]:
 def _places(link: Relation) -> list[_Place]:
     """The two sides and then their parts, the right side first: that is where results stand."""
 
-    def inside(parent: Formula | Relation, put: Callable[..., Relation]) -> Iterator[_Place]:
+    def inside(parent: Formula | Relation, outer: _Place | None) -> Iterator[_Place]:
         for i, part in enumerate(children(parent)):
-            if (
-                isinstance(part, Call)
-                and part.name == "/"
-                and (value := rational(part)) is not None
-            ):
-                part = Number(value)
-            yield _Place(part, parent, lambda new, i=i: put(_with_child(parent, i, new)))  # type: ignore[misc]
+            is_fraction = isinstance(part, Call) and part.name == "/"
+            value = rational(part) if is_fraction else None
+            yield _Place(part if value is None else Number(value), parent, i, outer)
 
     def below(place: _Place) -> Iterator[_Place]:
-        for each in inside(place.part, place.put):
+        for each in inside(place.part, place):
             yield each
             yield from below(each)
 
-    left, right = inside(link, lambda relation: relation)
+    left, right = inside(link, None)
     return [right, left, *below(right), *below(left)][:_MOST_PLACES]
 
 
-def _with_child(parent: Formula | Relation, i: int, new: Formula) -> Formula | Relation:
-    parts = iter((*children(parent)[:i], new, *children(parent)[i + 1 :]))
-    whole = map_children(parent, lambda _: next(parts))  # type: ignore[type-var]
-    return without_idle_operation(whole) if new == ONE and isinstance(whole, Call) else whole
+def _tidied(place: _Place, new: Formula) -> tuple[_Place, Formula]:
+    """The same change, made to the whole term if that is then shorter: 5*n/6, not 25/6*n/5."""
+    outer, raw = place, new
+    while outer.outer and outer.is_under("*", "/", "neg"):
+        outer, raw = outer.outer, outer.parent_with(raw)
+    is_negative, size = _gathered(raw)
+    tidy = _negated(size) if is_negative else size
+    if is_negative and outer.outer and outer.is_under("+", "-") and outer.position:
+        first = children(outer.parent)[0]
+        tidy = first - size if outer.is_under("+") else first + size
+        return outer.outer, tidy
+    return (outer, tidy) if len(plain(tidy)) < len(plain(raw)) else (place, new)
 
 
-def _tight(relation: Relation, points: Sequence[Point]) -> Iterator[Formula]:
-    """Values of the unknown that make the sides equal, and are the same at each point."""
-    for solution in solutions(relation.left, relation.right, _UNKNOWN.name) if points else ():
-        values = [value for point in points if (value := exact(solution, point)) is not None]
-        if len(set(values)) == 1 and len(values) >= min(2, len(points)) and values[0]:
+def _gathered(term: Formula) -> tuple[bool, Formula]:
+    """Whether its coefficient is negative, and the term with the size of that as one fraction."""
+    coefficient, factors = Fraction(1), {1: list[Formula](), -1: list[Formula]()}
+    waiting = [(term, 1)]
+    while waiting:
+        match waiting.pop():
+            case Call("*" | "/" as name, (a, b)), power:
+                waiting += (b, power if name == "*" else -power), (a, power)
+            case Call("neg", (a,)), power:
+                waiting += (a, power), (Number(Fraction(-1)), 1)
+            case Number(value) as number, power if value and "." not in plain(number):
+                coefficient *= value**power
+            case other, power:
+                factors[power].append(other)
+    above, below = (
+        reduce(mul, factors[power] if k == 1 and factors[power] else [formula(k), *factors[power]])
+        for k, power in ((abs(coefficient.numerator), 1), (coefficient.denominator, -1))
+    )
+    return coefficient < 0, above if below == ONE else above / below
+
+
+def _negated(term: Formula) -> Formula:
+    """With the sign on its first factor, where it needs no brackets."""
+    match term:
+        case Call("*" | "/" as name, (a, b)):
+            return Call(name, (_negated(a), b))
+    return -term
+
+
+def _tight(place: _Place, form: Formula, points: Sequence[Point]) -> Iterator[Formula]:
+    """Short values of the unknown in `form` that make the sides equal at each of the points."""
+    link = place.put(form)
+    written = (height(x.value) for x in walk(link, place.part) if isinstance(x, Number))
+    longest = _LONGER * max(written, default=1) if place.outer else math.inf
+    for solution in solutions(link.left, link.right, _UNKNOWN.name) if points else ():
+        values = [value for point in points if (value := _fraction_at(solution, point))]
+        agree = len(set(values)) == 1 and len(values) >= min(2, len(points))
+        if agree and height(values[0]) <= longest:
             yield Number(values[0])
 
 
-def _slips(place: _Place) -> Iterator[Formula]:
+def _fraction_at(node: Formula, point: Point) -> Fraction | None:
+    """Its value, if that is a fraction or looks like a short one."""
+    if (value := exact(node, point)) is not None:
+        return value
+    size = enclose(node, point, seconds=_EVALUATION_SECONDS)
+    if not (size.rel_accuracy_bits() > 40 and abs(size) < 10**6):
+        return None
+    near = Fraction(float(size)).limit_denominator(_LONGER)
+    return near if math.isclose(near, float(size), rel_tol=1e-11) else None
+
+
+def _slips(place: _Place, sign: Sign) -> Iterator[Formula]:
     """A sign or an exponent that may have been lost."""
     match place.part:
         case Call("+" | "-" as name, (a, b)):
@@ -160,9 +232,13 @@ def _slips(place: _Place) -> Iterator[Formula]:
         case Number(value) if place.is_exponent:
             yield from (Number(new) for new in (value + 1, value - 1, -value))
     if free_symbols(place.part) and not place.is_exponent:
-        yield from (place.part**2, sqrt(place.part), place.part / 2, 2 * place.part)
-    if isinstance(place.parent, Relation):
-        yield fold(-place.part)
+        # A power is mended in its exponent: nobody writes sqrt(x**2) for x.
+        if not (isinstance(place.part, Call) and place.part.name in ("**", "sqrt", "exp")):
+            yield from (place.part**2, sqrt(place.part))
+        yield from (place.part / 2, 2 * place.part)
+    # Negating the smaller side makes most inequalities true, and says nothing.
+    if not place.outer and (sign == "==" or not free_symbols(place.part)):
+        yield -place.part
 
 
 def _nearby(number: Formula) -> list[Formula]:

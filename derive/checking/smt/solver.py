@@ -48,7 +48,7 @@ def solve(
         budget.check()
         solver = z3.With(z3.Tactic(name, context()), ctx=context(), **options).solver()
         solver.from_string(text + integral if name == "smt" else text)
-        answer = _checked(solver, _WORK * effort, min(budget.left, _SECONDS * effort))
+        answer = checked(solver, _WORK * effort, min(budget.left, _SECONDS * effort))
         if answer == z3.unsat:
             return UNSATISFIABLE
         if answer == z3.sat:
@@ -61,13 +61,17 @@ def solve(
     return UNKNOWN
 
 
-def _checked(solver: Any, work: int, seconds: float) -> Any:
-    """z3 has only a wall clock. If that ran out because the machine is busy, it is given more."""
+def checked(solver: Any, work: int, seconds: float, *assumed: Any) -> Any:
+    """The answer within `work` of z3's units, and about `seconds` for steps that count no work.
+
+    z3 has only a wall clock. If that ran out because the machine is busy, it is given more.
+    """
+    solver.set(ctrl_c=False)  # or z3 would swallow the interrupt, and answer "unknown"
     wall = 2 * seconds + 0.1
     while True:
         solver.set(rlimit=work, timeout=int(1000 * wall))
         began, began_cpu = time.monotonic(), time.process_time()
-        answer = solver.check()
+        answer = solver.check(*assumed)
         stopped = str(answer) == "unknown" and time.monotonic() - began >= 0.9 * wall
         if not stopped or time.process_time() - began_cpu >= seconds / 2:
             return answer

@@ -1,9 +1,10 @@
 """The methods for operators and integers: each proves a claim and declines its near miss."""
 
+from importlib import import_module
+
 import pytest
 
 from derive.checking.goal import Budget, Goal, OutOfTime
-from derive.checking.methods import on_demand
 from derive.checking.prover import ProofSearch
 from derive.syntax.context import Context
 
@@ -13,7 +14,8 @@ CHOOSING = "n, d in Integers, 1 <= d <= n"
 
 def proves(method, text, assumed, seconds):
     claim, search = Context.of([assumed]).claim(text), ProofSearch(Budget(seconds))
-    reductions = getattr(on_demand, method)(Goal(claim.links[0], claim.domain), search)
+    module = import_module(f"derive.checking.methods.{method}")
+    reductions = getattr(module, f"by_{method}")(Goal(claim.links[0], claim.domain), search)
     try:
         return any(all(search.prove(goal, 3) for goal in each.goals) for each in reductions)
     except OutOfTime:
