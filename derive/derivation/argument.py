@@ -11,7 +11,7 @@ from derive.checking.checker import decide
 from derive.checking.prover import DEPTH, needed_conditions, prove, unsatisfiable
 from derive.checking.result import Result, Step, Verdict, weakest
 from derive.language.claim import Claim, Domain, Membership, Statement
-from derive.language.defined import rational
+from derive.language.defined import rational, side_conditions
 from derive.language.definitions import Definition
 from derive.language.formula import (
     Call,
@@ -19,13 +19,15 @@ from derive.language.formula import (
     Formula,
     Moment,
     Number,
+    Probability,
     Relation,
+    Symbol,
     Term,
     formula,
 )
 from derive.language.laws import Law
-from derive.language.moments import expectation
-from derive.language.traversal import free_symbols, map_children, substitute
+from derive.language.moments import expectation, has_moment, outside_moments
+from derive.language.traversal import free_symbols, map_children, substitute, walk
 from derive.numerics.compare import holds
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
@@ -34,6 +36,7 @@ Said: TypeAlias = str | Relation
 Values: TypeAlias = Mapping[str, Term | str]
 _DIGITS = 12
 _QUICK_SECONDS = 3.0
+_WEAK = ("<=", ">=", "==")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +76,6 @@ class Argument:
         self.known = context.domain
         self.steps: list[Step] = []
         self.results: list[Result] = []
-        self._computed: set[Formula] = set()
 
     @property
     def verdict(self) -> Verdict:
@@ -121,35 +123,45 @@ class Argument:
     def apply(self, why: str, lemma: Claim | Result | Cited, values: Values | None = None) -> None:
         """Use a general statement at `values`. Its assumptions must follow from what is known."""
         if isinstance(lemma, Claim):
-            result = outright(lemma) or decide(lemma, repair=False)
+            result = verdict_on(lemma)
         else:
             result = lemma.result if isinstance(lemma, Cited) else lemma
         links: Condition = ()
         if claim := self._accepted(why, result).claim:
-            at = {name: self.formula(x) for name, x in (values or {}).items()}
-            at = self.context.values | at
+            given = {name: self.formula(x) for name, x in (values or {}).items()}
+            at = {k: x for k, x in (self.context.values | given).items() if k in claim.symbols}
+            self._keep_constants(why, claim, at)
+            self.meet(why, side_conditions(*at.values(), on=self.known))
             domain = claim.domain.assuming(*result.side_conditions)
             self.meet(why, domain.substitute(at).statements)
             links = tuple(substitute(link, at) for link in claim.links)
         self._record(why, result, links)
 
-    def average(self, why: str, pointwise: Said, using: Iterable[Said] = ()) -> None:
+    def average(
+        self, why: str, pointwise: Said, hence: Said | None = None, using: Iterable[Said] = ()
+    ) -> None:
         """Take expectations in a weak inequality that holds at every outcome.
 
-        Each side must have an expectation, as a bounded one does.
+        Each side must have an expectation, as a bounded one does. `hence` is what linearity makes
+        of the result, given the moments in `using`.
         """
-        means = tuple(map_children(link, self._mean) for link in self._relations(pointwise))
-        self.termwise(why, means, using)
+        links = self._weak(why, self._relations(pointwise))
+        self.meet(why, links)
+        means = tuple(map_children(link, self._mean) for link in links)
+        steps = tuple(Step("This holds at every outcome.", link) for link in links)
+        self._record(why, Result(Claim(means, self.known), Verdict.PROVED, "mean", steps), means)
+        if hence is not None:
+            self.have("By linearity.", hence, using=[*means, *using])
 
     def termwise(self, why: str, said: Said | Condition, using: Iterable[Said] = ()) -> None:
         """Show a relation between sums of expectations by the same one at every outcome."""
         given = [relation for each in using for relation in self._relations(each)]
         self.meet(why, given)
-        links = said if isinstance(said, tuple) else self._relations(said)
-        if any(link.sign not in ("<=", ">=", "==") for link in links):
-            raise Gap(f"{why}: only a weak inequality or an equation can be averaged")
+        links = self._weak(why, said if isinstance(said, tuple) else self._relations(said))
         pointwise = tuple(map_children(link, self._at_an_outcome) for link in links)
-        result = self._decide(why, Claim(pointwise, Domain(tuple(given))))
+        # At one outcome a variable is a real number, unless its moments are still spoken of.
+        variables = self.known if has_moment(*pointwise, *given) else Domain()
+        result = self._decide(why, Claim(pointwise, replace(variables, relations=tuple(given))))
         self.meet(why, result.side_conditions)
         self._record(why, result, links)
 
@@ -176,18 +188,27 @@ class Argument:
     def compute(self, relation: Relation, laws: Mapping[str, Law]) -> None:
         """Have Arb and mpmath compute each side that is a number. They must agree."""
         for side in (relation.left, relation.right):
-            if side in self._computed or free_symbols(side) - laws.keys():
-                continue
-            self._computed.add(side)
-            if rational(side) is not None:
-                continue
-            from derive.numerics.uncertified.reference import agrees  # mpmath is slow to import
-
-            if not agrees(side, laws, _DIGITS):
+            is_number = free_symbols(side) <= laws.keys() and rational(side) is None
+            if is_number and not _arithmetics_agree(side, tuple(laws.items())):
                 raise Gap(f"Arb and mpmath disagree on {plain(side)}")
 
+    def _keep_constants(self, why: str, lemma: Claim, at: Mapping[str, Formula]) -> None:
+        """What a lemma holds constant, in an expectation or an order relation, must be so here."""
+        relations = (*lemma.links, *lemma.domain.relations)
+        moments = (x for x in walk(*relations) if isinstance(x, Moment | Probability))
+        for name in sorted(free_symbols(*moments) - lemma.domain.variables):
+            if self._varies(at.get(name, Symbol(name))):
+                raise Gap(f"{why}: {name} must not be random")
+        for name in sorted(lemma.domain.fixed):
+            if not free_symbols(at.get(name, Symbol(name))) <= self.known.fixed:
+                raise Gap(f"{why}: {name} must be fixed")
+
+    def _varies(self, node: Formula) -> bool:
+        """Whether it depends on the outcome, which a moment does not."""
+        return not outside_moments(node >= 0).isdisjoint(self.known.variables)
+
     def _is_random(self, node: Formula) -> bool:
-        return not free_symbols(node).isdisjoint(self.known.random | self.known.law_of.keys())
+        return not free_symbols(node).isdisjoint(self.known.variables)
 
     def _mean(self, side: Formula) -> Formula:
         return expectation(side) if self._is_random(side) else side
@@ -207,10 +228,16 @@ class Argument:
     def _relations(self, said: Said) -> Condition:
         return self.context.claim(said).links if isinstance(said, str) else (said,)
 
+    @staticmethod
+    def _weak(why: str, links: Condition) -> Condition:
+        if any(link.sign not in _WEAK for link in links):
+            raise Gap(f"{why}: only a weak inequality or an equation can be averaged")
+        return links
+
     def _knows(self, statement: Statement) -> bool:
         if isinstance(statement, Relation):
-            if statement.left == statement.right and statement.sign in ("<=", ">=", "=="):
-                return True
+            if statement.left == statement.right and statement.sign in _WEAK:
+                return all(map(self._knows, side_conditions(statement, on=self.known)))
             if statement.sign == "<~" and any(
                 _with_constant(statement, x) for x in self.known.relations
             ):
@@ -230,15 +257,15 @@ class Argument:
                 raise Gap(f"{why}: {plain(claim.links)} is false")
         # Assumptions about other symbols only slow the prover down, so try without them first.
         near = Claim(claim.links, about(claim.domain, *claim.links))
-        if (result := outright(near)) and (near == claim or not result.side_conditions):
+        if (result := outright(near, DEPTH)) and (near == claim or not result.side_conditions):
             return result
-        return outright(claim) or self._accepted(why, decide(claim, repair=False))
+        return self._accepted(why, verdict_on(claim))
 
     def _accepted(self, why: str, result: Result) -> Result:
         if result.verdict in (Verdict.PROVED, Verdict.ASSUMED, Verdict.TESTED):
             return result
         said = plain(result.claim.shown) if result.claim else result.states
-        raise Gap(f"{why}: {said} is {result.verdict}")
+        raise Gap(f"{why}: {said} is {result.verdict}. {result.reason}".rstrip())
 
     def _record(self, why: str, result: Result, links: Condition) -> None:
         for link in links:
@@ -252,8 +279,19 @@ class Argument:
         self.known = self.known.assuming(*links)
 
 
+def fact(states: str, *assume: str) -> Claim:
+    """A claim that stands on its own, for a proof to apply."""
+    return Context.of(assume).claim(states)
+
+
 @lru_cache(maxsize=1024)
-def outright(claim: Claim, depth: int = DEPTH) -> Result | None:
+def verdict_on(claim: Claim, depth: int = DEPTH, seconds: float = 10.0) -> Result:
+    """For a claim that is expected to hold."""
+    return outright(claim, depth) or decide(claim, seconds, repair=False)
+
+
+@lru_cache(maxsize=1024)
+def outright(claim: Claim, depth: int) -> Result | None:
     """A quick proof. Most lines are true, so the search for a witness is put off."""
     proofs = (prove(link, claim.domain, _QUICK_SECONDS, depth) for link in claim.links)
     steps = tuple(proof.step for proof in proofs if proof)
@@ -261,6 +299,13 @@ def outright(claim: Claim, depth: int = DEPTH) -> Result | None:
         return None
     needed = needed_conditions(claim.domain, *claim.links)
     return Result(claim, Verdict.PROVED, "argument", steps, None, needed, claim.rests_on)
+
+
+@lru_cache(maxsize=1024)
+def _arithmetics_agree(number: Formula, laws: tuple[tuple[str, Law], ...]) -> bool:
+    from derive.numerics.uncertified.reference import agrees  # mpmath is slow to import
+
+    return agrees(number, dict(laws), _DIGITS)
 
 
 def _with_constant(order: Relation, known: Relation) -> bool:

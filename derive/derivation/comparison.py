@@ -69,8 +69,6 @@ def _termwise(claim: Claim) -> Result | None:
 
 def _following(derivations: Iterable[Derivation]) -> Argument:
     argument = Argument(Context())
-    # Quantities share moves, and each is listed once.
-    moves = (move for each in derivations for move in each.moves)
-    for move in {(x.action, x.result.claim, x.result.states): x for x in moves}.values():
+    for move in Derivation.joining(*derivations).moves:
         argument.require(f"{move.action[:1].upper()}{move.action[1:]}.", move.result)
     return argument

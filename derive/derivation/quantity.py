@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from derive.checking.result import Result, Verdict, weakest
 from derive.display import Displayed
-from derive.language.claim import Domain
+from derive.language.claim import Claim, Domain
 from derive.language.formula import Formula, Sign, Symbol
 from derive.numerics.value import Value
 from derive.syntax.latex import latex
@@ -19,6 +19,10 @@ class Move:
 
     action: str
     result: Result
+
+    def shown_as(self, claim: Claim) -> Move:
+        """Once the general claim that was proved is known to cover `claim`."""
+        return Move(self.action, replace(self.result, claim=claim))
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,13 @@ class Derivation(Displayed):
     @property
     def rests_on(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(fact for move in self.moves for fact in move.result.rests_on))
+
+    @staticmethod
+    def joining(*derivations: Derivation) -> Derivation:
+        """Quantities share moves. Each is listed once, where it is first made."""
+        moves = (move for each in derivations for move in each.moves)
+        distinct = {(x.action, x.result.claim, x.result.states): x for x in moves}
+        return Derivation(tuple(distinct.values()))
 
     def then(self, action: str, result: Result) -> Derivation:
         return Derivation((*self.moves, Move(action, result)))
@@ -81,6 +92,6 @@ class Quantity(Displayed):
 
 
 def _in_sympy(formula: Formula | None) -> Any:
-    from derive.algebra.export import for_user  # SymPy is slow to import
+    from derive.algebra.translate import for_user  # SymPy is slow to import
 
     return formula and for_user(formula)

@@ -70,6 +70,6 @@ def _threshold(claim: Claim, name: str, digits: int, seconds: float) -> Quantity
 
 
 def _order(formula: Formula, domain: Domain) -> Quantity:
-    from derive.derivation import order
+    from derive.derivation.orders import simplest
 
-    return order.order_of(formula, domain)
+    return simplest.order_of(formula, domain)

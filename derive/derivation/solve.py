@@ -89,7 +89,7 @@ def _with_elementary_form(found: Quantity, claim: Claim, budget: Budget) -> Quan
 
 
 def _with_order(found: Quantity) -> Quantity:
-    from derive.derivation.order import order_of
+    from derive.derivation.orders.simplest import order_of
 
     # The elementary form is sufficient too, and its order is the easier to prove and to read.
     form = (*found.alternatives, found.exact)[0]

@@ -7,20 +7,23 @@ says what they are in one problem, and so turns the hypotheses and the conclusio
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from derive.algebra.folding import fold
 from derive.checking.order.assumptions import directions
 from derive.checking.result import Result, Step, Verdict
 from derive.checking.witness import confirm_denial
-from derive.derivation.argument import Argument, Cited, Gap, Values
+from derive.derivation.argument import Argument, Cited, Gap, Values, fact
 from derive.language.claim import Claim, Statement
+from derive.language.defined import side_conditions
 from derive.language.formula import INFINITY, Condition, Formula, Symbol
+from derive.language.moments import outside_moments
 from derive.language.traversal import substitute, walk
 from derive.syntax.context import Context
+from derive.syntax.plain import plain
 
-__all__ = ["Argument", "Cited", "Instance", "Proof", "Theorem"]
+__all__ = ["Argument", "Cited", "Instance", "Proof", "Theorem", "fact"]
 
 Proof: TypeAlias = Callable[[Argument], object]
 _LEGIBLE = 10  # a witness lists the quantities whose formulas have at most so many parts
@@ -85,6 +88,21 @@ class Theorem:
             return self._open(f"The proof of {self.name} has a gap. {gap}")
         return argument.result(claim)
 
+    def prove_by_cases(self, case: str, where_it_holds: Proof, where_it_fails: Proof) -> Result:
+        (holds,) = self.context.claim(case).links
+        if holds.is_order or not outside_moments(holds).isdisjoint(self.claim.domain.variables):
+            return self._open(f"'{case}' and its contrary do not cover every problem")
+        cases = {holds: where_it_holds, holds.negated(): where_it_fails}
+        argument = Argument(self.context)
+        try:
+            argument.meet("The cases", side_conditions(holds, on=argument.known))
+            for each, proof in cases.items():
+                narrowed = replace(self, hypotheses=(*self.hypotheses, each))
+                argument.require(f"Case {plain(each)}.", narrowed.prove(proof))
+        except Gap as gap:
+            return self._open(f"The proof of {self.name} has a gap. {gap}")
+        return argument.result(self.claim)
+
     def refute(self, instance: Instance) -> Result:
         """Prove, of `instance`, every hypothesis and the contrary of the conclusion."""
         claim, index = self.claim, instance.along
@@ -111,10 +129,10 @@ class Theorem:
         return Result(claim, Verdict.REFUTED, "instance", steps, witness, (), argument.rests_on)
 
     def _outgrow_the_constant(self, at: dict[str, Formula], index: str) -> None:
-        from derive.algebra.limits import limit_at_infinity
-
         if not self.constant:
             return
+        from derive.algebra.limits import limit_at_infinity  # SymPy is slow to import
+
         constant = at.get(self.constant, Symbol(self.constant))
         if not index or limit_at_infinity(constant, index) != INFINITY:
             raise Gap(f"Only a family along which {self.constant} tends to infinity can be one.")

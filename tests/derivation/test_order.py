@@ -1,7 +1,7 @@
 import pytest
 
 from derive.checking.result import Verdict
-from derive.derivation.order import order_of
+from derive.derivation.orders.simplest import order_of
 from derive.errors import InputError, NoAnswer
 from derive.syntax.context import Context
 from derive.syntax.plain import plain

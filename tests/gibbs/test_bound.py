@@ -24,8 +24,9 @@ def bound(cli, root, monkeypatch):
     return lambda model, values="", *more: cli("bound", model, *sets(values), *more, "--json")
 
 
-def test_the_paper_lists_every_model():
-    assert tuple(models.BUILT_IN) == MODELS
+def test_each_file_of_models_is_a_built_in_model():
+    assert {"logistic", "tensor-pca"} < set(MODELS)
+    assert len({models.named(name).name for name in MODELS}) == len(MODELS)
 
 
 @pytest.mark.parametrize(("L", "beta"), [("L=sqrt(d)+1", "d*log(d)/alpha"), ("", "d/alpha")])

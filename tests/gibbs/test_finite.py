@@ -12,8 +12,8 @@ from derive.language.traversal import substitute
 from derive.numerics.compare import holds
 from derive.numerics.evaluate import evaluate
 from theorems.gibbs import models
-from theorems.gibbs.enumeration import Enumeration
 from theorems.gibbs.finite import FiniteProblem, needle
+from theorems.gibbs.printed.lattice import ListedLattice
 from theorems.gibbs.theorem import THEOREM
 
 HALF = Fraction(1, 2)
@@ -75,5 +75,5 @@ def test_the_corrected_theorem_holds_where_the_printed_one_is_tried(mass, n, bet
     ],
 )
 def test_enumeration_gives_the_known_excess_risks(model, expected):
-    lattice = Enumeration(model().problem, {"d": 12, "tau": 2, "lambda": 1})
+    lattice = ListedLattice(model().problem, {"d": 12, "tau": 2, "lambda": 1})
     assert {squared: lattice.alpha(squared) for squared in expected} == expected

@@ -60,7 +60,7 @@ class Bound:
         return replace(self, given=self.given.let(*definitions))
 
     def radius(self, digits: int = 15) -> Quantity:
-        from derive.derivation.order import order_of
+        from derive.derivation.orders.simplest import order_of
 
         formula, domain = self.formula, self.context.domain
         if not free_symbols(formula):

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from derive.derivation.theorem import Argument, Instance
-from theorems.bernstein.reasoning import fact
+from derive.derivation.theorem import Argument, Instance, fact
 
 
 @dataclass(frozen=True)

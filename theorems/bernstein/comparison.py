@@ -14,6 +14,7 @@ import numpy as np
 from flint import arb, ctx
 
 from derive.derivation.quantity import Quantity
+from derive.derivation.solving.search import minimiser
 from derive.errors import InputError, NoAnswer
 from derive.language.formula import Formula, Number, exp
 from derive.numerics.balls import bounds
@@ -27,7 +28,6 @@ from derive.syntax.context import Context
 from derive.syntax.plain import plain
 from theorems.bernstein.catalogue import theorem
 from theorems.bernstein.question import read_settings, read_variable
-from theorems.bernstein.sketch import minimiser
 from theorems.bernstein.variable import MEAN, VARIANCE, F, NotMet, Variable, above
 
 Measured = Mapping[str, Interval]

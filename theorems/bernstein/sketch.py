@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from flint import arb, ctx
 
-from derive.language.formula import Formula, Symbol, log
+from derive.language.formula import Formula, Symbol, infinite_sign, log
 from derive.language.laws import Law
-from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.compiled.arithmetic import Balls, Real
+from derive.numerics.balls import Box
+from derive.numerics.compiled.real import Balls, Real
 from derive.numerics.uncertified.arrays import Array
 
 
@@ -66,22 +65,3 @@ def _grid(law: Law, centre: float, spread: float) -> tuple[Array, Array]:
         points = np.unique(np.round([*points, points[0] + 1]))
         widths = np.gradient(points)
     return points, widths
-
-
-def minimiser(f: Callable[[float], float], low: float, high: float) -> float:
-    """By golden sections of the logarithmic scale."""
-    ratio = (math.sqrt(5) - 1) / 2
-
-    def between(a: float, b: float) -> float:
-        return a * (b / a) ** ratio
-
-    left, right = between(high, low), between(low, high)
-    at_left, at_right = f(left), f(right)
-    for _ in range(45):
-        if at_left <= at_right:
-            high, right, at_right = right, left, at_left
-            at_left = f(left := between(high, low))
-        else:
-            low, left, at_left = left, right, at_right
-            at_right = f(right := between(low, high))
-    return left if at_left <= at_right else right

@@ -7,9 +7,8 @@ the mean of the largest such gap.
 from functools import cache
 
 from derive.checking.result import Result
-from derive.derivation.theorem import Argument, Theorem
+from derive.derivation.theorem import Argument, Theorem, fact
 from theorems.bernstein.bound import Bound
-from theorems.bernstein.reasoning import fact
 from theorems.cited.concentration import TALAGRAND
 
 KAPPA = "kappa = 5/2 + 32/delta"

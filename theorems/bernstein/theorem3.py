@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import cache
 
 from derive.checking.result import Result
-from derive.derivation.theorem import Argument, Theorem
+from derive.derivation.theorem import Argument, Theorem, fact
 from theorems.bernstein.bound import BERNSTEIN_RADIUS, Bound
-from theorems.bernstein.reasoning import CENTRED, CHANGED, average, entropy_duality, fact
+from theorems.bernstein.reasoning import CENTRED, CHANGED, entropy_duality
 from theorems.cited.concentration import INDEPENDENCE, LIMITS
 
 LEVEL = "c_B*lam**2/(2*(1 - lam*M))"
@@ -91,7 +91,7 @@ def laplace_form() -> Theorem:
 def tilt(argument: Argument) -> None:
     entropy = "h*log(h) == lam*(h*X) - Lambda*h"
     argument.have("Take the logarithm.", entropy, using=["h == exp(lam*X - Lambda)"])
-    average(argument, "Average.", entropy, "H == lam*nu - Lambda", *CHANGED[2:])
+    argument.average("Average.", entropy, "H == lam*nu - Lambda", using=CHANGED[2:])
     known = [*CONSTANTS, "lam > 0", "lam*M < 1", TRANSPORT, "H == lam*nu - Lambda"]
     argument.have("Maximise over H.", f"Lambda <= {LEVEL}", using=known)
 
@@ -110,7 +110,7 @@ def second_order(argument: Argument) -> None:
         taylor = fact("exp(y) >= 1 + y + y**2/2 + y**3/6")
         inner.apply("Taylor's formula.", taylor, {"y": "lam*X"})
         mean = "E[exp(lam*X)] >= 1 + lam**2*V/2 + lam**3*T/6"
-        average(inner, "Average.", cubic, mean, *CENTRED[1:], "T == E[X**3]")
+        inner.average("Average.", cubic, mean, using=[*CENTRED[1:], "T == E[X**3]"])
         geometric = fact("m*(1 - y) <= 1", "log(m) <= y", "y < 1")
         inner.apply("Use exp(y) <= 1/(1 - y).", geometric, {"m": "E[exp(lam*X)]", "y": LEVEL})
         known = [*small, mean, f"E[exp(lam*X)]*(1 - {LEVEL}) <= 1"]

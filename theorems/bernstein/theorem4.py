@@ -3,12 +3,13 @@
 from functools import cache
 
 from derive.checking.result import Result
-from derive.derivation.theorem import Argument, Theorem
+from derive.derivation.theorem import Argument, Theorem, fact
 from theorems.bernstein.bound import Bound
-from theorems.bernstein.reasoning import CENTRED, average, fact
+from theorems.bernstein.reasoning import CENTRED
 from theorems.bernstein.theorem3 import LAPLACE
 
 CONSTANTS = ("c_B = V", "M = b/3")
+QUADRATIC_ABOVE_EXP = fact("exp(y) <= 1 + y + y**2/(2*(1 - z/3))", "y <= z", "0 <= z < 3")
 
 
 def statement(constants: tuple[str, ...] = CONSTANTS) -> Theorem:
@@ -16,15 +17,11 @@ def statement(constants: tuple[str, ...] = CONSTANTS) -> Theorem:
     return Theorem("Theorem 4", hypotheses, LAPLACE, constants)
 
 
-def quadratic_above_exp() -> Result:
-    return fact("exp(y) <= 1 + y + y**2/(2*(1 - z/3))", "y <= z", "0 <= z < 3")
-
-
 def proof(argument: Argument) -> None:
-    argument.apply("The elementary bound.", quadratic_above_exp(), {"y": "lam*X", "z": "lam*b"})
+    argument.apply("The elementary bound.", QUADRATIC_ABOVE_EXP, {"y": "lam*X", "z": "lam*b"})
     mean = "E[exp(lam*X)] <= 1 + lam**2*V/(2*(1 - lam*b/3))"
     pointwise = "exp(lam*X) <= 1 + lam*X + (lam*X)**2/(2*(1 - lam*b/3))"
-    average(argument, "Average.", pointwise, mean, *CENTRED[1:])
+    argument.average("Average.", pointwise, mean, using=CENTRED[1:])
     argument.have("Use log(y) <= y - 1.", LAPLACE, using=[mean, "b > 0", "lam > 0", "lam*M < 1"])
 
 

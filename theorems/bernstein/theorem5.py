@@ -3,9 +3,8 @@
 from functools import cache
 
 from derive.checking.result import Result
-from derive.derivation.theorem import Argument, Theorem
+from derive.derivation.theorem import Argument, Theorem, fact
 from theorems.bernstein.bound import Bound
-from theorems.bernstein.reasoning import average, fact
 from theorems.bernstein.theorem3 import LEVEL
 
 CONSTANTS = ("c_B = 2*N**2", "M = N")
@@ -20,7 +19,7 @@ def from_the_norm(argument: Argument, f: str, lam: str, norm: str) -> str:
     pointwise = f"exp(({lam})*({f})) <= 1 + ({lam})*({f}) + {t}**2*(exp(abs({y})) - 1)"
     argument.have("Cancel the norm.", pointwise, using=[raw])
     mean = f"E[exp(({lam})*({f}))] <= 1 + ({lam})*E[{f}] + {t}**2"
-    average(argument, "Average.", pointwise, mean, f"E[exp(abs({y}))] <= 2")
+    argument.average("Average.", pointwise, mean, using=[f"E[exp(abs({y}))] <= 2"])
     return mean
 
 

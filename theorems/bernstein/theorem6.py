@@ -6,16 +6,9 @@
 from functools import cache
 
 from derive.checking.result import Result
-from derive.derivation.theorem import Argument, Theorem
+from derive.derivation.theorem import Argument, Theorem, fact
 from theorems.bernstein.bound import Bound
-from theorems.bernstein.reasoning import (
-    CENTRED,
-    CHANGED,
-    average,
-    by_cases,
-    entropy_duality,
-    fact,
-)
+from theorems.bernstein.reasoning import CENTRED, CHANGED, entropy_duality
 from theorems.bernstein.theorem3 import TRANSPORT
 from theorems.bernstein.theorem5 import from_the_norm
 from theorems.cited.concentration import SANOV
@@ -34,7 +27,7 @@ def _pinsker() -> Result:
         pointwise = "s*(h - 1)*X <= h*log(h) - h + 1 + s**2*X**2*(h + 2)/6"
         tangent = fact("s*(w - 1)*y <= w*log(w) - w + 1 + s**2*y**2*(w + 2)/6", "w > 0")
         argument.apply("This quadratic in s*X keeps its sign.", tangent, {"w": "h", "y": "X"})
-        average(argument, "Average.", pointwise, mean, *CENTRED[1:], *CHANGED[2:])
+        argument.average("Average.", pointwise, mean, using=[*CENTRED[1:], *CHANGED[2:]])
 
     return Theorem("", (*CENTRED, *CHANGED), mean).prove(proof)
 
@@ -109,16 +102,17 @@ def _small_variance(argument: Argument) -> None:
     )
     at = {"u": "exp(lam*X)", "t": "lam", "y": "X", "w": "exp(X**2/6)", "z": "rest"}
     argument.apply("Arithmetic and geometric means.", means, at)
-    average(
-        argument,
+    argument.average(
         "Average.",
         "exp(lam*X) <= 1 + lam*X + (lam*X)**2/2 + lam**3*(3*X**2/(4*v) + 2*v*rest/3)/4",
         mean := "E[exp(lam*X)] <= 1 + lam**2*V/2 + lam**3*(3*V/(4*v) + 2*v*E[rest]/3)/4",
-        *CENTRED[1:],
+        using=CENTRED[1:],
     )
     pointwise = f"rest <= exp(V)*exp(abs(({G})/1)) - 1 - X**2"
     argument.have("Bring in the norm.", pointwise, using=[])
-    average(argument, "Average.", pointwise, "E[rest] <= 2*exp(V) - 1 - V", _NORM, CENTRED[2])
+    argument.average(
+        "Average.", pointwise, "E[rest] <= 2*exp(V) - 1 - V", using=[_NORM, CENTRED[2]]
+    )
     argument.have("The variance is small.", "0 <= V <= 1/7", using=["5*V < q**2", *_SCALES])
     known = ["E[rest] <= 2*exp(V) - 1 - V", "0 <= V <= 1/7"]
     argument.have("So the remainder is.", "E[rest] <= 6/5", using=known)
@@ -138,7 +132,7 @@ _SHARPER = "nu <= sqrt(2)*v*q**2 + 0.685*q**3"
 def _reach() -> Result:
     """How far a law at relative entropy q**4 can move the mean."""
     theorem = Theorem("", (*CENTRED, *CHANGED, *_SCALES, _NORM, "H <= q**4"), _SHARPER)
-    return by_cases(theorem, [("5*V >= q**2", _large_variance), ("5*V < q**2", _small_variance)])
+    return theorem.prove_by_cases("5*V >= q**2", _large_variance, _small_variance)
 
 
 def radius_form(radius: str = RADIUS) -> Theorem:

@@ -6,11 +6,11 @@ As printed it forgets to centre f. Here L is measured from the mean.
 from functools import cache
 
 from derive.checking.result import Result
-from derive.derivation.theorem import Argument, Theorem
+from derive.derivation.theorem import Argument, Theorem, fact
 from theorems.bernstein.bound import Bound
-from theorems.bernstein.reasoning import CENTRED, average, fact
+from theorems.bernstein.reasoning import CENTRED
 from theorems.bernstein.theorem3 import LAPLACE, LEVEL
-from theorems.bernstein.theorem4 import quadratic_above_exp
+from theorems.bernstein.theorem4 import QUADRATIC_ABOVE_EXP
 from theorems.bernstein.theorem5 import from_the_norm
 
 CONSTANTS = ("c_B = V + 2*eps_L*sqrt(2*V) + 2*eps_L**2", "M = L/3 + eps_L")
@@ -30,18 +30,18 @@ def _share_by_convexity(argument: Argument) -> None:
     argument.apply("Convexity.", convex, {"u": "lam*X", "p": "theta", "y": "s*A", "z": "t*D"})
     pointwise = "exp(lam*X) <= theta*exp(s*A) + (1 - theta)*exp(t*D)"
     split = "E[exp(lam*X)] <= theta*E[exp(s*A)] + (1 - theta)*E[exp(t*D)]"
-    average(argument, "Average.", pointwise, split)
+    argument.average("Average.", pointwise, split)
 
     argument.have("A is bounded.", "s*A <= s*L", using=[_PARTS[1], "lam > 0", _SHARES[2]])
-    argument.apply("As in Theorem 4.", quadratic_above_exp(), {"y": "s*A", "z": "s*L"})
+    argument.apply("As in Theorem 4.", QUADRATIC_ABOVE_EXP, {"y": "s*A", "z": "s*L"})
     known = ["exp(s*A) <= 1 + s*A + (s*A)**2/(2*(1 - s*L/3))", _PARTS[1], "L >= 0", "s*L < 3"]
     pointwise = "exp(s*A) <= 1 + s*A + s**2*X**2/(2*(1 - s*L/3))"
     argument.have("A is nearer to 0 than X is.", pointwise, using=known)
     below = "E[exp(s*A)] <= 1 + s*E[A] + s**2*V/(2*(1 - s*L/3))"
-    average(argument, "Average.", pointwise, below, CENTRED[2])
+    argument.average("Average.", pointwise, below, using=[CENTRED[2]])
 
     above = from_the_norm(argument, "D", "t", "eps_L")
-    average(argument, "Average.", "D == X - A", "E[D] == -E[A]", CENTRED[1])
+    argument.average("Average.", "D == X - A", "E[D] == -E[A]", using=[CENTRED[1]])
     argument.have("Add.", _SHARED, using=[split, below, above, "E[D] == -E[A]", *_SHARES])
 
 

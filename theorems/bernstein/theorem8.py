@@ -4,10 +4,9 @@ from dataclasses import replace
 from functools import cache
 
 from derive.checking.result import Result
-from derive.derivation.theorem import Argument, Theorem
+from derive.derivation.theorem import Argument, Theorem, fact
 from theorems.bernstein import theorem6
 from theorems.bernstein.bound import Bound
-from theorems.bernstein.reasoning import fact
 from theorems.cited.concentration import LIMITS
 
 RADIUS = "sqrt(2*sigma**2*x/n) + sqrt(sqrt(2)*C_GI/3)*(x/n)**(3/4)"

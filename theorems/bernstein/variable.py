@@ -21,12 +21,13 @@ from derive.language.formula import (
     call,
     exp,
     formula,
+    infinite_sign,
     log,
     symbols,
 )
 from derive.language.laws import Law
 from derive.language.traversal import substitute
-from derive.numerics.balls import bounds, infinite_sign
+from derive.numerics.balls import bounds
 from derive.numerics.exact import exact
 from derive.numerics.failures import Divergent, NoEnclosure, Unknown
 from derive.numerics.intervals import INF, ZERO, Interval, power_of_two

@@ -30,7 +30,8 @@ INDEPENDENCE = Cited(
     "The expectation of an independent product",
     "Fubini's theorem",
     "If S is the sum of n independent copies of X, then E[exp(lam*S)] = E[exp(lam*X)]**n.",
-    conclusion="E[exp(lam*S)] == E[exp(lam*X)]**n",
+    ("X, S in RandomVariables",),
+    "E[exp(lam*S)] == E[exp(lam*X)]**n",
 )
 
 SANOV = Cited(

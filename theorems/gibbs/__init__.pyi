@@ -1,3 +1,3 @@
 from . import models as models
+from .bound.requirement import requirements as requirements
 from .experiments.simulation import simulate as simulate
-from .requirement import requirements as requirements

@@ -9,6 +9,7 @@ from typing import Any
 
 from derive.algebra.ranges import Ranges
 from derive.checking.prover import unsatisfiable
+from derive.derivation.moves import trust
 from derive.errors import InputError, unknown
 from derive.language.claim import Domain, Membership, Statement
 from derive.language.definitions import Definition
@@ -17,8 +18,7 @@ from derive.language.traversal import free_symbols, substitute
 from derive.numerics.compare import holds
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
-from theorems.gibbs.conditions import NAMES, Constants, Problem, derived, specialised
-from theorems.gibbs.moves import trust
+from theorems.gibbs.conditions import NAMES, Constants, Problem, derived
 from theorems.gibbs.symbols import beta, gamma, n, r
 
 # What may be set besides the parameters: the sample size, the inverse temperature, the radius at
@@ -107,9 +107,7 @@ class Model:
         """The constants before `numbers` go in, with the user's overrides."""
         domain = without_facts(self._range.substitute({x: self.values[x] for x in self.shaping}))
         constants = self.problem.at(self._settings).constants(domain)
-        changes: dict[str, Any] = {
-            name: specialised(each, self.formulas) for name, each in constants.by_name.items()
-        }
+        changes: dict[str, Any] = {}
         for name in (each for each in NAMES if each in self.values):
             move = trust(
                 f"override {name}", f"set by the user: {name} = {plain(self.values[name])}"
@@ -117,7 +115,7 @@ class Model:
             changes[name] = derived(name, self.values[name], self.general_domain, move)
         facts = [x for x in constants.facts if not free_symbols(x.left) & self.values.keys()]
         return replace(
-            constants,
+            constants.at(self.formulas),
             **changes,
             facts=tuple(substitute(fact, self.formulas) for fact in facts),
             enclose_L=None if "L" in self.values else constants.enclose_L,
@@ -125,10 +123,7 @@ class Model:
 
     @cached_property
     def constants(self) -> Constants:
-        changes: dict[str, Any] = {
-            name: specialised(each, self.numbers) for name, each in self.general.by_name.items()
-        }
-        return replace(self.general, **changes)
+        return self.general.at(self.numbers)
 
     @property
     def _settings(self) -> dict[str, Formula]:

@@ -16,13 +16,9 @@ from theorems.gibbs.experiments.command import simulate
 if TYPE_CHECKING:
     from derive.syntax.context import Context
 
-MODELS = (
-    "logistic",
-    "tukey",
-    "spiked-spherical",
-    "spiked-rademacher",
-    "spiked-sparse",
-    "tensor-pca",
+# Each file of `models` holds a function of its own name.
+MODELS = tuple(
+    sorted(file.stem.replace("_", "-") for file in Path(__file__).parent.glob("models/[!_]*.py"))
 )
 
 
@@ -51,8 +47,8 @@ def bound(
     Example:
       derive bound logistic --set d=100 --set t=1/2 --set gamma=0.01
     """
-    from theorems.gibbs.answer import Answer
     from theorems.gibbs.models import named
+    from theorems.gibbs.reports.answer import Answer
 
     if vary:
         from theorems.gibbs.experiments.sweeps import INTEGERS, requirements_along
@@ -71,7 +67,7 @@ def _audit() -> Iterable[Entry]:
 
 
 def _table(names: Sequence[str], context: Context) -> str:
-    from theorems.gibbs.table import table
+    from theorems.gibbs.reports.table import table
 
     return table(names, context)
 
@@ -80,7 +76,7 @@ def _theorem(name: str, context: Context, form: str, steps: bool) -> str | None:
     if name not in MODELS and not name.lower().endswith(".toml"):
         return None
     from theorems.gibbs.models import named
-    from theorems.gibbs.statement import theorem
+    from theorems.gibbs.reports.statement import theorem
 
     return theorem(named(name).within(context), form, steps)
 

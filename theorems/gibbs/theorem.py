@@ -15,7 +15,7 @@ With R the risk, R_n the empirical risk, A the minimisers of R and B_t the close
 from functools import cache
 
 from derive.checking.result import Result
-from derive.derivation.theorem import Argument, Theorem
+from derive.derivation.theorem import Argument, Theorem, fact
 from derive.syntax.context import Context
 from theorems.cited.gibbs_measure import RATIO_OF_INTEGRALS
 
@@ -35,9 +35,10 @@ THEOREM = Theorem(
 
 N_THRESHOLD = Context().formula("16*log(2*c1/gamma)/(c2*alpha**2)")
 BETA_THRESHOLD = Context().formula("max(4*log(2/gamma), -8*log(mass))/alpha")
+RADIUS = Context().formula("alpha/(8*L)")  # at which the lemma takes `mass`
 
 LEMMA = Theorem(
-    "Lemma 6.1, corrected",  # with `mass` taken at r = alpha/(8 L)
+    "Lemma 6.1, corrected",
     (
         *CONDITIONS,
         "0 < gamma < 1",
@@ -97,7 +98,7 @@ def prove_theorem(proof: Argument) -> None:
 
 def prove_lemma(proof: Argument) -> None:
     positive = ["alpha > 0", "beta > 0", "I >= 0", "0 < gamma < 1"]
-    proof.let("r = alpha/(8*L)")
+    proof.let(r=RADIUS)
     proof.apply("Theorem 2.1, at r = alpha/(8 L).", corrected_theorem())
     proof.let(PSI, "level = (alpha + I/beta)**2")
     proof.have(
@@ -110,6 +111,6 @@ def prove_lemma(proof: Argument) -> None:
         "beta*alpha/2 + I/2 - psi >= log(2/gamma)",
         using=[*positive, "L > 0", "0 < mass <= 1", proof.formula("beta") >= BETA_THRESHOLD],
     )
-    halved = Context.of(["c > 0", "gamma > 0", "-x >= log(2*c/gamma)"]).claim("c*exp(x) <= gamma/2")
+    halved = fact("c*exp(x) <= gamma/2", "c > 0", "gamma > 0", "-x >= log(2*c/gamma)")
     proof.apply("So the first term is at most gamma/2.", halved, {"c": "c1", "x": "-c2*n*level/16"})
     proof.apply("So is the second.", halved, {"c": 1, "x": "-beta*alpha/2 - I/2 + psi"})

@@ -6,7 +6,6 @@ not be monotone. Positions grow toward the ray: for an upper threshold they are 
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -16,14 +15,14 @@ from flint import arb, ctx, fmpq
 
 from derive.checking.goal import Budget
 from derive.derivation.solving.peel import proof_of
+from derive.derivation.solving.search import walk_back
 from derive.errors import NoAnswer
 from derive.language.claim import Claim
 from derive.language.defined import side_conditions
-from derive.language.formula import Condition, Formula, Relation, Symbol, formula
+from derive.language.formula import ALLOWED_SIGNS, Condition, Formula, Relation, Symbol, formula
 from derive.language.traversal import free_symbols
 from derive.numerics.balls import bounds, enclose
 from derive.numerics.compare import holds
-from derive.numerics.exact import SIGNS
 from derive.numerics.failures import NoEnclosure
 from derive.numerics.intervals import Interval
 
@@ -124,7 +123,7 @@ class March:
                     gap = bounds(each.left - each.right, at, self.claim.domain.law_of)
                 except NoEnclosure:
                     return False
-                if gap.sign not in SIGNS[each.sign]:
+                if gap.sign not in ALLOWED_SIGNS[each.sign]:
                     return False
         return True
 
@@ -164,18 +163,6 @@ class March:
         beyond = self.claim.domain.assuming(self.ray(Fraction(0), strict=True))
         fails = any(self._holds_at(each) is False for each in (Fraction(0), -(_NEAR_ZERO**16)))
         return fails and all(proof_of(link, beyond) for link in self.claim.links)
-
-
-def walk_back(holds_on: Callable[[int, int], bool], frontier: int) -> int:
-    """Lower `frontier` over stretches that hold from end to end, until one integer does not."""
-    stride = 1
-    while True:
-        if holds_on(frontier - stride, frontier - 1):
-            frontier, stride = frontier - stride, 2 * stride
-        elif stride > 1:
-            stride = max(1, stride // 4)
-        else:
-            return frontier
 
 
 def between(*ends: Fraction) -> Interval:

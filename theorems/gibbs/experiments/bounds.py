@@ -10,12 +10,12 @@ from derive.numerics.compare import holds
 from derive.numerics.evaluate import evaluate
 from derive.numerics.value import Value
 from derive.syntax.context import Context
+from theorems.gibbs.bound.requirement import Requirements
+from theorems.gibbs.bound.values import Numbers
 from theorems.gibbs.model import Model
 from theorems.gibbs.printed import section_2
-from theorems.gibbs.requirement import Requirements
 from theorems.gibbs.symbols import L, alpha, beta, n, t
 from theorems.gibbs.theorem import PSI, THEOREM
-from theorems.gibbs.values import Numbers
 
 _READER = Context.of(let=[PSI])
 # Each is its condition on alpha and t0, and its bound.
@@ -50,10 +50,8 @@ def model_bounds(model: Model) -> Bounds:
     chosen = {name: model.values[name] for name in (n.name, beta.name)}
     if not needs.numbers.holds(tuple(substitute(each, chosen) for each in needs.valid_n)):
         return Bounds(SAYS_NOTHING, SAYS_NOTHING)
-    c1, c2, t0, mass = (
-        substitute(model.constants.by_name[name].exact or formula(0), chosen)
-        for name in ("c1", "c2", "t0", "prior_mass")
-    )
+    constants = {name: substitute(x, chosen) for name, x in model.constants.formulas.items()}
+    mass = constants.pop("prior_mass")
 
     def psi(radius: Fraction) -> float:
         at = substitute(beta * L * radius - log(mass), {"r": radius, **chosen})
@@ -63,4 +61,4 @@ def model_bounds(model: Model) -> Bounds:
     r = min((reach * Fraction(4, 5) ** i for i in range(80)), key=psi)
     within_t = call("min", substitute(mass, {"r": t}), 1 - Fraction(1, 2**40))
     prior = {"r": formula(r), "mass": substitute(mass, {"r": r}), "I": -log(1 - within_t)}
-    return bounds_at({"c1": c1, "c2": c2, "t0": t0, **chosen, **prior}, needs.numbers)
+    return bounds_at({**constants, **chosen, **prior}, needs.numbers)

@@ -2,22 +2,21 @@
 
 from collections.abc import Sequence
 
-from derive.derivation.solving.march import walk_back
 from derive.derivation.sweep import Panel, Sweep
 from derive.errors import InputError
 from derive.language.definitions import Definition
-from derive.language.formula import Formula, call, log
+from derive.language.formula import call, log
 from derive.language.traversal import substitute
 from derive.numerics.value import Value
 from derive.report.progress import progress
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
-from theorems.gibbs.best import best
+from theorems.gibbs.bound.best import best
+from theorems.gibbs.bound.requirement import Requirements
 from theorems.gibbs.model import Model
 from theorems.gibbs.printed import section_6
-from theorems.gibbs.requirement import Requirements
 from theorems.gibbs.symbols import alpha
-from theorems.gibbs.thresholds import RADIUS
+from theorems.gibbs.theorem import RADIUS
 
 INTEGERS = ("d", "n", "k")
 REQUIREMENTS = (
@@ -45,7 +44,7 @@ def requirements_along(
 
 def _row(needs: Requirements, sharpest: bool) -> dict[str, str]:
     n: object = needs.least_n
-    beta = needs.numbers.value(needs.temperature.exact or alpha)
+    beta = needs.numbers.value(needs.temperature.exact)
     if sharpest:
         lowered = best(needs)
         n, beta = lowered["n"].number, lowered["beta"].number
@@ -65,23 +64,13 @@ def _row(needs: Requirements, sharpest: bool) -> dict[str, str]:
 def _printed_n(needs: Requirements) -> int | None:
     if needs.least_n is None:
         return None
-    constants = {name: _constant(needs, name) for name in ("c1", "c2", "t0")}
+    constants = needs.model.constants.formulas
     said = Context().claim(f"n >= {section_6.SAMPLE_SIZE}, alpha >= 2*t0").links
     asked = [substitute(substitute(x, constants), needs.model.formulas) for x in said]
-
-    def holds_on(low: int, high: int) -> bool:
-        return low >= 1 and needs.numbers.holds_between((*needs.valid_n, *asked), "n", low, high)
-
-    return walk_back(holds_on, needs.least_n) if holds_on(needs.least_n, needs.least_n) else None
+    return needs.numbers.least_n((*needs.valid_n, *asked), needs.least_n)
 
 
 def _printed_beta(needs: Requirements) -> Value | None:
-    mass = substitute(_constant(needs, "prior_mass"), {"r": RADIUS})
+    mass = substitute(needs.model.constants.prior_mass.exact, {"r": RADIUS})
     beta = call("max", Context().formula(section_6.TEMPERATURE_IN_PROOF), -8 * log(mass) / alpha)
     return needs.numbers.value(substitute(beta, needs.model.formulas))
-
-
-def _constant(needs: Requirements, name: str) -> Formula:
-    exact = needs.model.constants.by_name[name].exact
-    assert exact
-    return exact

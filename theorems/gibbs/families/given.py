@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from derive.derivation.quantity import Quantity
+from derive.derivation.moves import trust
 from derive.language.claim import Domain, Statement
 from derive.language.formula import Formula
 from derive.syntax.plain import plain
-from theorems.gibbs.conditions import Constants, Problem, Typeset, derived
-from theorems.gibbs.moves import trust
+from theorems.gibbs.conditions import Constants, Derived, Problem, Typeset, derived
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,6 @@ class Given(Problem):
         )
 
 
-def given(name: str, exact: Formula, domain: Domain) -> Quantity:
+def given(name: str, exact: Formula, domain: Domain) -> Derived:
     fact = f"given: {name} = {plain(exact)}"
     return derived(name, exact, domain, trust(f"take {name} as given", fact))

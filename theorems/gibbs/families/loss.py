@@ -9,18 +9,25 @@ from itertools import pairwise
 from derive.algebra.folding import fold
 from derive.algebra.limits import limit_at_infinity
 from derive.derivation.argument import about
+from derive.derivation.moves import attempt, failed, hypothesis
 from derive.derivation.quantity import Move
+from derive.derivation.tidy import tidy
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Domain
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import INFINITY, Condition, Formula, Relation, equal, formula
+from derive.language.formula import (
+    INFINITY,
+    Condition,
+    Formula,
+    Relation,
+    equal,
+    formula,
+    infinite_sign,
+)
 from derive.language.traversal import free_symbols, substitute
-from derive.numerics.balls import infinite_sign
 from derive.syntax.plain import plain
 from theorems.gibbs.families.pieces import Piece, sample_of, size, smooth_pieces, zeros
-from theorems.gibbs.moves import attempt, failed, hypothesis
 from theorems.gibbs.symbols import u
-from theorems.gibbs.tidy import tidy
 
 CONCENTRATES = "the loss is bounded or Lipschitz"
 GRID = [Fraction(i, 64) for i in range(1, 64)]

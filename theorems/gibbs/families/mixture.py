@@ -4,42 +4,33 @@ The labels are signs Y, the features are Y Z with Z ~ N(theta_0, I), and the pri
 the unit sphere. At the overlap q with theta_0, the margin is W + q.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Self
 
 from derive.algebra.folding import fold
 from derive.checking.result import Result, Step, Verdict
+from derive.derivation.moves import cite
 from derive.language.claim import Domain, Statement
 from derive.language.formula import INFINITY, PI, Formula, Moment, Ranged, Symbol, formula, sqrt
-from derive.language.traversal import free_symbols, substitute
+from derive.language.traversal import free_symbols
 from derive.syntax.plain import plain
 from theorems.cited import deviations
 from theorems.cited.risks import GAUSSIAN_SMOOTHING
-from theorems.gibbs.conditions import Constants, Problem, Typeset, condition_3, derived
-from theorems.gibbs.moves import cite
+from theorems.gibbs.conditions import Constants, LossProblem, Typeset, condition_3, derived
 from theorems.gibbs.priors import CAP_MASS, Sphere
-from theorems.gibbs.symbols import DIMENSION, STANDARD_NORMAL, W, alpha, q, t, u
+from theorems.gibbs.symbols import DIMENSION, STANDARD_NORMAL, W, alpha, q, t
 
 
 @dataclass(frozen=True)
-class Mixture(Problem):
-    loss: Formula  # of the margin u
+class Mixture(LossProblem):
+    """u is the margin."""
 
     @property
     def assumptions(self) -> tuple[Statement, ...]:
         return (*DIMENSION, t > 0, t <= 2)
 
-    @property
-    def formulas(self) -> tuple[Formula, ...]:
-        return (self._loss_at(formula(0)),)
-
-    def at(self, values: Mapping[str, Formula]) -> Self:
-        return replace(self, loss=substitute(self.loss, values))
-
     def risk(self, overlap: Formula) -> Formula:
-        return Moment("E", (self._loss_at(W + overlap),))
+        return Moment("E", (self.loss_at(W + overlap),))
 
     def constants(self, domain: Domain) -> Constants:
         from theorems.gibbs.families.loss import Loss  # it needs SymPy
@@ -58,7 +49,7 @@ class Mixture(Problem):
         else:
             raise loss.unbounded_and_steep()
         smoothing = cite("the only minimiser is theta_0, at the overlap 1", GAUSSIAN_SMOOTHING)
-        excess = Moment("E", (self._loss_at(W + 1 - t**2 / 2) - self._loss_at(W + 1),))
+        excess = Moment("E", (self.loss_at(W + 1 - t**2 / 2) - self.loss_at(W + 1),))
         random = domain.assuming(STANDARD_NORMAL)
         constants = Constants(
             derived("alpha", excess, random, *falls, smoothing),
@@ -99,6 +90,3 @@ class Mixture(Problem):
             r"prior on the sphere and, at the margin $u = \langle Z, \theta \rangle$, the loss "
             rf"\[ {latex(self.loss)}. \] Let $A^* = \{{\theta_0\}}$."
         )
-
-    def _loss_at(self, margin: Formula) -> Formula:
-        return substitute(self.loss, {u.name: margin})

@@ -7,16 +7,24 @@ from itertools import pairwise
 
 import sympy
 
+from derive.algebra.parts import replaced
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Domain
-from derive.language.formula import INFINITY, Call, Condition, Formula, Piecewise, formula
+from derive.language.formula import (
+    INFINITY,
+    Call,
+    Condition,
+    Formula,
+    Piecewise,
+    formula,
+    infinite_sign,
+)
 from derive.language.traversal import children, free_symbols, substitute, walk
-from derive.numerics.balls import enclose, infinite_sign
+from derive.numerics.balls import enclose
 from derive.numerics.compare import holds
 from derive.syntax.plain import plain
 from theorems.gibbs.symbols import u
-from theorems.gibbs.tidy import replaced
 
 Sample = Mapping[str, Fraction]  # values of the loss's parameters, at which cuts are put in order
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Self
 
 from derive.algebra.folding import fold
 from derive.derivation.argument import about
+from derive.derivation.moves import attempt, cite, failed, hypothesis, substituted, trust
 from derive.derivation.quantity import Move
 from derive.errors import NoAnswer
 from derive.language.claim import Distributed, Domain, Statement
@@ -25,8 +26,7 @@ from derive.language.traversal import substitute
 from derive.syntax.plain import plain
 from theorems.cited import deviations
 from theorems.cited.risks import ANDERSON
-from theorems.gibbs.conditions import Constants, Problem, Typeset, condition_3, derived
-from theorems.gibbs.moves import attempt, cite, failed, hypothesis, substituted, trust
+from theorems.gibbs.conditions import Constants, LossProblem, Typeset, condition_3, derived
 from theorems.gibbs.priors import BALL_MASS
 from theorems.gibbs.symbols import (
     DIMENSION,
@@ -63,8 +63,9 @@ _CONDITIONED = (
 
 
 @dataclass(frozen=True)
-class Regression(Problem):
-    loss: Formula  # of the residual u
+class Regression(LossProblem):
+    """u is the residual."""
+
     noise: Law
 
     @property
@@ -74,20 +75,20 @@ class Regression(Problem):
 
     @property
     def formulas(self) -> tuple[Formula, ...]:
-        return (self._loss_at(formula(0)), *self.noise.args)
+        return (*super().formulas, *self.noise.args)
 
     def at(self, values: Mapping[str, Formula]) -> Self:
         noise = Law(self.noise.name, tuple(substitute(arg, values) for arg in self.noise.args))
-        return replace(self, loss=substitute(self.loss, values), noise=noise)
+        return replace(super().at(values), noise=noise)
 
     def risk(self, step: Formula) -> Formula:
         """At the distance `step` from theta_0, in the least favourable direction."""
-        return Moment("E", (self._loss_at(sigma_x * step * W + epsilon),))
+        return Moment("E", (self.loss_at(sigma_x * step * W + epsilon),))
 
     def constants(self, domain: Domain) -> Constants:
         from theorems.gibbs.families.loss import Loss  # it needs SymPy
 
-        even = equal(self._loss_at(-u), self.loss)
+        even = equal(self.loss_at(-u), self.loss)
         shape = [hypothesis(f"{_AT_THETA_0} (the loss is even)", about(domain, even), even)]
         loss = Loss(self.loss, domain, formula(0), direction=1)
         shape += loss.monotone(
@@ -111,7 +112,7 @@ class Regression(Problem):
             tail = condition_3(deviations.LIPSCHITZ_RESIDUAL, {"K": K, "D": D}, domain, *because)
         action = "multiply by the root mean square of X along a unit vector"
         L, scaling = substituted(action, K * sqrt(sigma_x**2 + v**2), {}, domain)
-        excess = Moment("E", (self._loss_at(sigma_x * t * W + epsilon) - self._loss_at(epsilon),))
+        excess = Moment("E", (self.loss_at(sigma_x * t * W + epsilon) - self.loss_at(epsilon),))
         random = domain.assuming(STANDARD_NORMAL, Distributed(epsilon.name, self.noise))
         return Constants(
             derived("alpha", excess, random, *shape),
@@ -177,6 +178,3 @@ class Regression(Problem):
             rf"$u = Y - X^\top \theta$, the loss \[ {latex(self.loss)}. \] "
             r"Let $A^* = \{\theta_0\}$."
         )
-
-    def _loss_at(self, residual: Formula) -> Formula:
-        return substitute(self.loss, {u.name: residual})

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from typing import Self
 
 from derive.derivation.argument import about
-from derive.derivation.quantity import Quantity
+from derive.derivation.moves import hypothesis, step, substituted
+from derive.derivation.tidy import tidy
 from derive.language.claim import Domain, Membership, Statement
 from derive.language.defined import rational
 from derive.language.formula import Derivative, Formula, call, equal, formula, sqrt, symbols
 from derive.language.traversal import substitute
 from theorems.cited import deviations
-from theorems.gibbs.conditions import Constants, Problem, Typeset, condition_3, derived
-from theorems.gibbs.moves import hypothesis, step, substituted
+from theorems.gibbs.conditions import Constants, Derived, Problem, Typeset, condition_3, derived
 from theorems.gibbs.priors import CAP_MASS, Lattice, Sphere
 from theorems.gibbs.symbols import DIMENSION, q, signal, t
-from theorems.gibbs.tidy import tidy
 
 j, s, s0 = symbols("j s s_0")
 
@@ -47,7 +46,7 @@ class SpikedMatrix(Problem):
         prior_mass = derived("prior_mass", mass, domain, *counting)
         return Constants(self._alpha(domain), self._lipschitz(domain), prior_mass, *tail)
 
-    def _alpha(self, domain: Domain) -> Quantity:
+    def _alpha(self, domain: Domain) -> Derived:
         """At squared distance s from the nearer minimiser, the overlap is |theta|^2 - s/2."""
         norm = self.space.squared_norm
         excess = self.risk(norm - s / 2) - self.risk(norm)
@@ -68,7 +67,7 @@ class SpikedMatrix(Problem):
         moves.append(step("take the excess risk there", Domain(), there))
         return derived("alpha", alpha, domain, *moves)
 
-    def _lipschitz(self, domain: Domain) -> Quantity:
+    def _lipschitz(self, domain: Domain) -> Derived:
         """Points of the unit sphere at the angles m - h and m + h are at least 2 sin(h) apart."""
         cos_m, sin_m, cos_h, sin_h = symbols("C S c s")
         middle, half = cos_m * cos_h, sin_m * sin_h

@@ -1,6 +1,6 @@
-"""The six models of the paper, and a user's own from a file."""
+"""The built-in models, one to a file, and a user's own from a TOML file."""
 
-from collections.abc import Callable
+from importlib import import_module
 
 from derive.errors import unknown
 from theorems.gibbs.model import Model
@@ -11,6 +11,7 @@ from theorems.gibbs.models.spiked_sparse import spiked_sparse
 from theorems.gibbs.models.spiked_spherical import spiked_spherical
 from theorems.gibbs.models.tensor_pca import tensor_pca
 from theorems.gibbs.models.tukey import tukey
+from theorems.gibbs.paper import MODELS
 
 __all__ = [
     "from_file",
@@ -22,16 +23,12 @@ __all__ = [
     "tukey",
 ]
 
-BUILT_IN: dict[str, Callable[[], Model]] = {
-    make.__name__.replace("_", "-"): make
-    for make in (logistic, tukey, spiked_spherical, spiked_rademacher, spiked_sparse, tensor_pca)
-}
-
 
 def named(name: str) -> Model:
     """A built-in model, or the one in a file."""
-    if name in BUILT_IN:
-        return BUILT_IN[name]()
+    if name in MODELS:
+        stem = name.replace("-", "_")
+        return getattr(import_module(f"{__name__}.{stem}"), stem)()
     if name.lower().endswith(".toml"):
         return from_file(name)
-    raise unknown("model", name, BUILT_IN)
+    raise unknown("model", name, MODELS)

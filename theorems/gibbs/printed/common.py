@@ -1,18 +1,20 @@
 """The comparisons that several sections make between a printed quantity and a model's."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from fractions import Fraction
 
 from derive.checking.result import Result
 from derive.derivation.comparison import established
 from derive.derivation.quantity import Derivation, Quantity
 from derive.derivation.theorem import Argument, Instance, Theorem
 from derive.language.claim import Claim, Distributed, Domain
-from derive.language.formula import Formula, equal, exp, sqrt, symbols
-from derive.language.traversal import free_symbols
+from derive.language.formula import Formula, Term, equal, exp, formula, sqrt, symbols
+from derive.language.traversal import free_symbols, substitute
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
+from theorems.gibbs.bound.requirement import LEMMA, requirements
 from theorems.gibbs.model import Model
-from theorems.gibbs.requirement import LEMMA, requirements
 from theorems.gibbs.symbols import L, alpha, n
 from theorems.gibbs.theorem import corrected_lemma
 
@@ -36,13 +38,11 @@ def of_alpha(model: Model) -> Domain:
 
 def derived_alpha(model: Model) -> Result:
     excess = model.constants.alpha
-    assert excess.exact
     return established(Claim((equal(alpha, excess.exact),), of_alpha(model)), excess.derivation)
 
 
 def lipschitz_bound(model: Model) -> Formula:
     """The model's L or, where that is a supremum, the number that it is known not to exceed."""
-    assert model.constants.L.exact
     bounds = (x.right for x in model.constants.facts if (x.left, x.sign) == (L, "<="))
     return next(bounds, model.constants.L.exact)
 
@@ -52,7 +52,7 @@ def derived_lipschitz(model: Model) -> Result:
     return established(claim, model.constants.L.derivation)
 
 
-def lipschitz(model: Model, printed: str, chord: Instance, *laws: Distributed) -> Result:
+def lipschitz(model: Model, printed: str, suspect: Instance, *laws: Distributed) -> Result:
     """Condition 2 with the printed L. The model's L is only a bound, so only a chord refutes it."""
 
     def proof(argument: Argument) -> None:
@@ -61,17 +61,21 @@ def lipschitz(model: Model, printed: str, chord: Instance, *laws: Distributed) -
 
     constant = Context().formula(printed)
     hypotheses = (*of_the_risk(model).statements, *laws)
-    return Theorem("Condition 2", hypotheses, (slope <= constant,)).settle(proof, [chord])
+    return Theorem("Condition 2", hypotheses, (slope <= constant,)).settle(proof, [suspect])
 
 
-def arc(p: Formula, q: Formula) -> Formula:
-    """The distance between two points of a meridian of the unit sphere, from their overlaps."""
-    return sqrt((p - q) ** 2 + (sqrt(1 - p**2) - sqrt(1 - q**2)) ** 2)
+def chord(
+    risk: Callable[[Formula], Formula], first: str, second: str, at: Mapping[str, Term]
+) -> Instance:
+    """Between the points with two given overlaps, on one meridian of the unit sphere."""
+    p, q = (formula(Fraction(each)) for each in (first, second))
+    length = sqrt((p - q) ** 2 + (sqrt(1 - p**2) - sqrt(1 - q**2)) ** 2)
+    quantities = {**at, "slope": substitute(abs(risk(p) - risk(q)) / length, at)}
+    return Instance(f"The chord from the overlap {first} to {second}", quantities)
 
 
 def derived_condition_3(model: Model) -> Result:
     c1, c2, t0 = model.constants.c1, model.constants.c2, model.constants.t0
-    assert c1.exact and c2.exact and t0.exact
     domain = without(t0.domain, "t", "gamma", "rho", "distance").assuming(y >= t0.exact)
     claim = Claim((tail <= c1.exact * exp(-c2.exact * n * y**2),), domain)
     return established(claim, c1.derivation, c2.derivation, t0.derivation)

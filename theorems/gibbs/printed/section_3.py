@@ -1,26 +1,23 @@
 """Section 3: the two-component mixture, and the bound on a cap that it quotes."""
 
 from collections.abc import Iterator
-from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 
-from derive.checking.checker import decide
 from derive.checking.result import Result
 from derive.derivation.comparison import compared, established
 from derive.derivation.paper import Entry
-from derive.derivation.theorem import Argument, Instance, Theorem
+from derive.derivation.theorem import Argument, Instance, Theorem, fact
 from derive.language.claim import Claim
-from derive.language.formula import Formula, Relation, equal, formula
-from derive.language.traversal import substitute
+from derive.language.formula import Relation, equal, formula
 from derive.syntax.context import Context
 from theorems.cited.obstacles import ONE_EVENT
 from theorems.cited.volumes import CAP
 from theorems.gibbs import models
+from theorems.gibbs.bound.requirement import requirements
 from theorems.gibbs.families.mixture import Mixture
 from theorems.gibbs.model import Model
 from theorems.gibbs.printed import common
-from theorems.gibbs.requirement import requirements
-from theorems.gibbs.symbols import STANDARD_NORMAL, L, u
+from theorems.gibbs.symbols import STANDARD_NORMAL, L
 
 SIGMOID = "sigma(x) = (1 + exp(-x))**(-1)"
 H = "h(x) = (1 - x**2/4)/(x*sqrt(1 - x**2/4) - x**2/4)"
@@ -42,21 +39,17 @@ def _mixture(model: Model) -> Mixture:
 def alpha(printed: str = ALPHA, model: Model = LOGISTIC) -> Result:
     context = Context.of(["0 < t < 2"], [SIGMOID]).assume(STANDARD_NORMAL)
     derived = model.constants.alpha
-    assert derived.exact
     claim = context.claim((equal(context.written_formula(printed), derived.exact),))
     return compared(claim, derived.derivation, points=[{"t": 1}])
 
 
 def lipschitz(printed: str = LIPSCHITZ, model: Model = LOGISTIC) -> Result:
-    p, q, risk = formula(Fraction(-3, 5)), formula(0), _mixture(model).risk
-    slope = abs(risk(p) - risk(q)) / common.arc(p, q)
-    chord = Instance("The chord from the overlap -3/5 to the overlap 0", {"d": 3, "slope": slope})
+    chord = common.chord(_mixture(model).risk, "-3/5", "0", {"d": 3})
     return common.lipschitz(model, printed, chord, STANDARD_NORMAL)
 
 
 def condition_3(t0: str = T0, c1: str = C1, c2: str = C2, model: Model = LOGISTIC) -> Result:
-    def loss(margin: Formula) -> Formula:
-        return substitute(_mixture(model).loss, {u.name: margin})
+    loss = _mixture(model).loss_at
 
     def opposite_the_data(proof: Argument) -> None:
         a, b, radius = map(proof.formula, ("a", "b", "y + 3/2"))
@@ -79,21 +72,14 @@ def condition_3(t0: str = T0, c1: str = C1, c2: str = C2, model: Model = LOGISTI
     return printed.settle(suspects=[Instance("One observation in R^200", at, opposite_the_data)])
 
 
-@cache
-def h_dominates() -> Result:
-    """The paper's h against the covering number of the sphere."""
-    context = Context.of(["0 < x <= 1"], [H])
-    return decide(context.claim("log(1 + 2/x) <= 6*log(h(x))"), repair=False)
-
-
 def bound_a_cap(proof: Argument, radius: str, x: str) -> None:
     """Show that -log cap_mass(d, radius) <= 6 d log h(x), where x is at most the radius and 1."""
     proof.let(H, radius=radius, least=x)
     proof.apply("Cover the sphere with caps.", CAP, {"r": "radius"})
-    proof.apply("The printed h dominates the covering number.", h_dominates(), {"x": "least"})
-    covering = Context.of(
-        ["d > 0", "0 < x <= r", "covered >= -d*log(1 + 2/r)", "log(1 + 2/x) <= 6*entropy"]
-    ).claim("-covered <= 6*(d*entropy)")
+    dominates = Context.of(["0 < x <= 1"], [H]).claim("log(1 + 2/x) <= 6*log(h(x))")
+    proof.apply("The printed h dominates the covering number.", dominates, {"x": "least"})
+    known = ("d > 0", "0 < x <= r", "covered >= -d*log(1 + 2/r)", "log(1 + 2/x) <= 6*entropy")
+    covering = fact("-covered <= 6*(d*entropy)", *known)
     values = {"x": "least", "r": "radius", "entropy": "log(h(least))"}
     values["covered"] = "log(cap_mass(d, radius))"
     proof.apply("A smaller cap has a smaller mass.", covering, values)
@@ -111,7 +97,6 @@ def theorem(
     """It holds if the printed thresholds are, up to a constant, above the derived ones."""
     needs, context = requirements(model), Context.of(let=[H])
     n, beta = needs.sample_size, needs.temperature
-    assert n.exact and beta.exact
     pairs = (n.exact, context.formula(sample_size)), (beta.exact, context.formula(temperature))
 
     def proof(argument: Argument) -> None:

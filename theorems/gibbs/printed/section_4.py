@@ -8,8 +8,8 @@ from itertools import product
 from derive.checking.result import Result
 from derive.derivation.comparison import compared
 from derive.derivation.paper import Entry
-from derive.derivation.theorem import Argument, Instance, Theorem
-from derive.language.claim import Claim, Distributed
+from derive.derivation.theorem import Argument, Instance, Theorem, fact
+from derive.language.claim import Distributed
 from derive.language.formula import Formula, Term, equal, formula
 from derive.language.traversal import substitute
 from derive.numerics.compare import holds
@@ -40,7 +40,7 @@ def _regression(model: Model) -> Regression:
 
 
 def _loss(model: Model, residual: Term, kappa: Term) -> Formula:
-    return substitute(_regression(model).loss, {u.name: residual, "kappa": kappa})
+    return _regression(model).at({"kappa": formula(kappa)}).loss_at(residual)
 
 
 def _laws(model: Model) -> tuple[Distributed, ...]:
@@ -50,7 +50,6 @@ def _laws(model: Model) -> tuple[Distributed, ...]:
 def alpha(printed: str = ALPHA, model: Model = TUKEY) -> Result:
     derived = model.constants.alpha
     context = Context.of(let=[BUMP]).assume(*common.of_alpha(model).statements)
-    assert derived.exact
     claim = context.claim((equal(context.written_formula(printed), derived.exact),))
     point: dict[str, Term] = {"d": 2, "kappa": USUAL_KAPPA, "sigma_x": 2, "t": 1, "v": 0}
     return compared(claim, derived.derivation, points=[point])
@@ -134,7 +133,7 @@ def _two_points_on_each_axis(model: Model, d: int = 2, kappa: int = 2) -> Instan
 def _few_patterns(proof: Argument) -> None:
     proof.apply("Count the patterns.", SLABS)
     proof.have("A shattered set shows them all.", "m/d*log(2) <= log(2*e*(m/d))")
-    outgrown: Claim = Context.of(["x >= 1", "x*log(2) <= log(2*e*x)"]).claim("x <= 5")
+    outgrown = fact("x <= 5", "x >= 1", "x*log(2) <= log(2*e*x)")
     proof.apply("The exponential outgrows the polynomial.", outgrown, {"x": "m/d"})
 
 

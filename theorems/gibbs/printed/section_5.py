@@ -1,7 +1,6 @@
 """Section 5, apart from its table: the two theorems, and the constants of tensor PCA."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import partial
 
 from derive.checking.result import Result
@@ -9,8 +8,7 @@ from derive.derivation.comparison import compared
 from derive.derivation.paper import Entry
 from derive.derivation.theorem import Argument, Instance, Theorem
 from derive.language.claim import Claim
-from derive.language.formula import equal, formula
-from derive.language.traversal import substitute
+from derive.language.formula import equal
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 from theorems.cited.obstacles import CHANGE_OF_MEASURE, ISOTROPY
@@ -37,7 +35,6 @@ TENSOR = models.tensor_pca()
 
 def alpha(printed: str, model: Model, **point: int) -> Result:
     derived = model.constants.alpha
-    assert derived.exact
     link = equal(Context().formula(printed), derived.exact)
     claim = Claim((link,), common.of_alpha(model))
     return compared(claim, derived.derivation, points=[{"d": 3, "lambda": 1, "t": 1, **point}])
@@ -45,7 +42,6 @@ def alpha(printed: str, model: Model, **point: int) -> Result:
 
 def _theorem(name: str, model: Model, sample_size: str, temperature: str) -> Theorem:
     """Read with the model's alpha, and the distance to the set of minimisers."""
-    assert model.constants.alpha.exact
     needs = ("d > 2", f"n >= C*{sample_size}", f"beta >= C*{temperature}")
     let = (H, f"alpha = {plain(model.constants.alpha.exact)}")
     return Theorem(name, (*model.domain.statements, *needs), "P <= gamma", let, "C")
@@ -77,10 +73,7 @@ def tensor_theorem(sample_size: str = TENSOR_SAMPLE_SIZE) -> Result:
 
 def tensor_lipschitz(printed: str = TENSOR_LIPSCHITZ, model: Model = TENSOR) -> Result:
     assert isinstance(model.problem, SpikedTensor)
-    p, q, risk = formula(Fraction(3, 5)), formula(Fraction(4, 5)), model.problem.risk
-    at = {"d": 3, "k": 3, "lambda": 1}
-    slope = substitute(abs(risk(p) - risk(q)) / common.arc(p, q), at)
-    chord = Instance("The chord from the overlap 3/5 to 4/5", {**at, "slope": slope})
+    chord = common.chord(model.problem.risk, "3/5", "4/5", {"d": 3, "k": 3, "lambda": 1})
     return common.lipschitz(model, printed, chord)
 
 

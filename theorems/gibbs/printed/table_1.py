@@ -9,21 +9,22 @@ from derive.checking.result import Result, Weight
 from derive.derivation.comparison import compared, established
 from derive.derivation.paper import Entry
 from derive.derivation.quantity import Derivation
-from derive.derivation.theorem import Argument, Instance, Theorem
+from derive.derivation.theorem import Argument, Instance, Theorem, fact
 from derive.language.claim import Claim
-from derive.language.formula import Formula, Symbol, Term, equal, formula, log, sqrt
+from derive.language.formula import Formula, Symbol, Term, equal, log, sqrt
 from derive.language.traversal import substitute
 from derive.syntax.context import Context
 from theorems.cited.obstacles import ISOTROPY
 from theorems.cited.volumes import SUBSETS
 from theorems.gibbs import models
-from theorems.gibbs.enumeration import Enumeration
 from theorems.gibbs.families.spiked import SpikedMatrix
 from theorems.gibbs.model import Model
 from theorems.gibbs.printed import common
+from theorems.gibbs.printed.lattice import ListedLattice
 from theorems.gibbs.printed.section_3 import H, bound_a_cap
 from theorems.gibbs.priors import SIGNS, SPARSE, Lattice
 from theorems.gibbs.symbols import d, signal
+from theorems.gibbs.theorem import RADIUS
 
 TABLE = {
     "spherical": {
@@ -62,18 +63,15 @@ def _small(model: Model) -> dict[str, Term]:
 def lipschitz(printed: str, model: Model) -> Result:
     problem, at = _spiked(model), _small(model)
     if isinstance(problem.space, Lattice):
-        slope = sqrt(Enumeration(problem, at).squared_slope)
+        slope = sqrt(ListedLattice(problem, at).squared_slope)
         chord = Instance("The steepest chord from theta_0", {**at, "slope": slope})
     else:
-        p, q = formula(Fraction(3, 5)), formula(Fraction(4, 5))
-        slope = substitute(abs(problem.risk(p) - problem.risk(q)) / common.arc(p, q), at)
-        chord = Instance("The chord from the overlap 3/5 to 4/5", {**at, "slope": slope})
+        chord = common.chord(problem.risk, "3/5", "4/5", at)
     return common.lipschitz(model, printed, chord)
 
 
 def f(printed: str, model: Model) -> Result:
     derived, at = model.constants.alpha, _small(model)
-    assert derived.exact
     link = equal(signal * Context().formula(printed), derived.exact)
     claim = Claim((link,), common.of_alpha(model))
     points = [{**at, "t": Fraction(t)} for t in ("1/2", "3/2", "2")]
@@ -85,8 +83,7 @@ def enumerated(model: Model) -> Derivation:
     problem, exact, at = _spiked(model), model.constants.alpha.exact, _small(model)
     if not isinstance(problem.space, Lattice):
         return Derivation()
-    assert exact
-    lattice = Enumeration(problem, at)
+    lattice = ListedLattice(problem, at)
     # Every squared distance is an integer, so these stand at each jump and on both sides of it.
     links = tuple(
         equal(substitute(exact, {**at, "t": sqrt(squared)}), lattice.alpha(squared))
@@ -97,9 +94,7 @@ def enumerated(model: Model) -> Derivation:
 
 
 def _radius(model: Model) -> Formula:
-    alpha, L = model.constants.alpha.exact, model.constants.L.exact
-    assert alpha and L
-    return alpha / (8 * L)
+    return substitute(RADIUS, model.constants.closed_forms)
 
 
 def g(printed: str, model: Model) -> Result:
@@ -112,7 +107,6 @@ def g(printed: str, model: Model) -> Result:
 
 def _bound_the_entropy(proof: Argument, printed: str, model: Model) -> None:
     derived, space = model.constants.prior_mass, _spiked(model).space
-    assert derived.exact
     proof.let(radius=_radius(model), g=printed)
     most = -log(substitute(derived.exact, {"r": _radius(model)}))
     bound = Claim((Symbol("entropy") <= most,), common.of_alpha(model))
@@ -120,11 +114,11 @@ def _bound_the_entropy(proof: Argument, printed: str, model: Model) -> None:
     if space == SPARSE:
         proof.let(k="tau**2", size=SPARSE.size)
         proof.apply("Count the supports.", SUBSETS)
-        counted = Context.of(["d > 2", "k >= 1", "log(size) <= k*log(e*d/k)"])
-        proof.apply("Simplify.", counted.claim("-log(1/size) <= 6*(k*log(d))"))
+        known = ("d > 2", "k >= 1", "log(size) <= k*log(e*d/k)")
+        proof.apply("Simplify.", fact("-log(1/size) <= 6*(k*log(d))", *known))
     elif space != SIGNS:
         bound_a_cap(proof, radius="radius", x="min(t**4*(1 - t**2/4)/16, 1)")
-    chained = Context.of(["entropy <= most", "most <= 6*g"]).claim("entropy <= 6*max(1, g)")
+    chained = fact("entropy <= 6*max(1, g)", "entropy <= most", "most <= 6*g")
     proof.apply("Compare with the entry.", chained, {"most": most})
 
 

@@ -4,20 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.algebra.folding import fold
-from derive.algebra.parts import factors
+from derive.algebra.parts import factors, replaced
 from derive.errors import unknown
 from derive.language.formula import Call, Formula, Number, Symbol
-from derive.language.traversal import free_symbols, substitute, walk
+from derive.language.traversal import free_symbols, has_operator, substitute, walk
 from derive.report.latex import escape, number_latex, tabular
 from derive.syntax.context import Context
 from derive.syntax.latex import latex
+from theorems.gibbs.bound.requirement import Requirements
 from theorems.gibbs.model import Model
 from theorems.gibbs.models import named
-from theorems.gibbs.requirement import Requirements
-from theorems.gibbs.statement import notation_of
+from theorems.gibbs.reports.statement import notation_of
 from theorems.gibbs.symbols import signal
-from theorems.gibbs.tidy import replaced
-from theorems.gibbs.values import is_closed_form
 
 SPIKED_MATRICES = ("spiked-spherical", "spiked-rademacher", "spiked-sparse")
 CAPTION = (
@@ -34,16 +32,19 @@ def table(names: Sequence[str], context: Context) -> str:
             raise unknown("parameter", name, known)
     columns = [Requirements(model.within(_meant_for(model, context)), 6) for model in models]
     # As in the paper, a signal that is a factor of every alpha is divided out.
-    scaled = [_per_signal(needs.model) for needs in columns]
+    per_signal = [f for needs in columns if (f := _per_signal(needs.model))]
+    scaled = len(per_signal) == len(columns)
     rows = {
         "$L$": [_cell(x.model, x.L.exact, x.L.value) for x in columns],
         "$E$": [x.model.problem.space_latex for x in columns],
     }
-    excess = scaled if all(scaled) else [needs.alpha.exact for needs in columns]
+    excess = per_signal if scaled else [needs.alpha.exact for needs in columns]
     # On a lattice, the number of steps to the nearest point beyond t gets a row of its own.
     steps = [_steps_in(each) for each in excess]
-    rows["$f(t)$" if all(scaled) else r"$\alpha(t)$"] = [
-        _cell(x.model, f and replaced(f, {j: Symbol("j")}), None if all(scaled) else x.alpha.value)
+    rows["$f(t)$" if scaled else r"$\alpha(t)$"] = [
+        _cell(
+            x.model, replaced(f, {j: Symbol("j")} if j else {}), None if scaled else x.alpha.value
+        )
         for x, f, j in zip(columns, excess, steps, strict=True)
     ]
     if any(steps):
@@ -53,7 +54,7 @@ def table(names: Sequence[str], context: Context) -> str:
     body = tabular(
         header, ([name, *cells] for name, cells in rows.items()), "l" + "c" * len(models)
     )
-    note = "% f(t) = alpha(t)/lambda.\n" * all(scaled)
+    note = "% f(t) = alpha(t)/lambda.\n" * scaled
     return f"{CAPTION}{note}{{\\small\\renewcommand{{\\arraystretch}}{{1.6}}\n{body}\n}}"
 
 
@@ -68,23 +69,22 @@ def _meant_for(model: Model, context: Context) -> Context:
 
 
 def _per_signal(model: Model) -> Formula | None:
-    powers = factors(model.constants.alpha.exact or signal)
+    powers = factors(model.constants.alpha.exact)
     if powers.pop(signal, 0) != 1 or signal.name in free_symbols(*powers):
         return None
-    return fold(substitute(model.constants.alpha.exact or signal, {signal.name: 1}))
+    return fold(substitute(model.constants.alpha.exact, {signal.name: 1}))
 
 
-def _steps_in(excess: Formula | None) -> Formula | None:
-    for node in walk(excess) if excess and "j" not in free_symbols(excess) else ():
+def _steps_in(excess: Formula) -> Formula | None:
+    for node in walk(excess) if "j" not in free_symbols(excess) else ():
         match node:
             case Call("+", (Call("floor"), Number(1))):
                 return node
     return None
 
 
-def _cell(model: Model, exact: Formula | None, value: str | None = None) -> str:
+def _cell(model: Model, exact: Formula, value: str | None = None) -> str:
     """An integral is too wide for a cell, and `derive latex --model` writes it out."""
-    assert exact
-    if is_closed_form(exact):
+    if not has_operator(exact):
         return f"${latex(exact, notation_of(model))}$"
     return f"${number_latex(value)}$" if value else "an expectation"

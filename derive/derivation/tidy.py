@@ -1,12 +1,13 @@
 """Formulas as a person would write them after a substitution. The caller checks the result."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
+from derive.algebra.parts import replaced
 from derive.language.claim import Domain
 from derive.language.formula import Call, Formula, Number, Symbol
 from derive.language.functions import ARITHMETIC
-from derive.language.traversal import map_children, substitute, walk
+from derive.language.traversal import substitute, walk
 
 
 def tidy(written: Formula, domain: Domain) -> Formula:
@@ -47,10 +48,6 @@ def stand_ins(stem: str, nodes: list[Formula]) -> dict[Formula, Symbol]:
 def named_calls(node: Formula) -> Iterator[Formula]:
     """Its calls of functions other than arithmetic and square roots."""
     return (x for x in walk(node) if isinstance(x, Call) and x.name not in (*ARITHMETIC, "sqrt"))
-
-
-def replaced(node: Formula, parts: Mapping[Any, Formula]) -> Formula:
-    return parts.get(node) or map_children(node, lambda child: replaced(child, parts))
 
 
 def differences(a: Formula, b: Formula) -> Iterator[tuple[Formula, Formula]]:

@@ -1,38 +1,41 @@
-"""The order of a threshold's numerator. Long logarithms are simplified apart, which is quicker."""
+"""The order of a long formula. Its logarithms are simplified apart, which is quicker."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import cache
 
 from derive.algebra.folding import fold
-from derive.algebra.parts import factors, product_of, terms
+from derive.algebra.parts import factors, product_of, replaced, terms
 from derive.checking.prover import prove
 from derive.derivation.argument import about
-from derive.derivation.order import order_of
+from derive.derivation.moves import step
+from derive.derivation.orders.simplest import order_of
 from derive.derivation.quantity import Move
+from derive.derivation.tidy import stand_ins
 from derive.errors import NoAnswer
 from derive.language.claim import Claim, Domain
 from derive.language.formula import Call, Formula, Relation, Symbol, call, equal, formula, log
 from derive.language.traversal import children, free_symbols, walk
-from theorems.gibbs.moves import step
-from theorems.gibbs.tidy import replaced, stand_ins
 
 LONG = 7  # parts of a formula
 SECONDS = 4.0  # far more than is needed, so that the form does not depend on the machine
 Order = tuple[Formula, tuple[Move, ...]]
 
 
-def shortened(numerator: Formula, domain: Domain) -> Order:
-    """A formula of the same order, with its proof. At worst it is `numerator` itself."""
+def shortened(node: Formula, domain: Domain, large: Set[str]) -> Order:
+    """A formula of the same order, with its proof. At worst it is `node` itself.
+
+    The logarithms of the `large` names, such as a dimension, are worth comparing with other terms.
+    """
     # Equations, such as that tau**2 is whole, slow the search and shorten nothing.
     domain = replace(domain, relations=tuple(x for x in domain.relations if x.sign != "=="))
     try:
-        order, moves = _by_parts(numerator, domain)
+        order, moves = _by_parts(node, domain, large)
     except NoAnswer:
         try:
-            order, moves = _order(numerator, domain)
+            order, moves = _order(node, domain)
         except NoAnswer:
-            return numerator, ()
+            return node, ()
     order, factoring = _factored(order, domain)
     return order, moves + factoring
 
@@ -52,22 +55,22 @@ def _factored(order: Formula, domain: Domain) -> Order:
     move = step("take out the common factor", Domain((scale >= 0,)), rule)
     factored = a * call("max", *rests)
     shown = Claim((equal(order, factored),), about(domain, order))
-    return factored, (Move(move.action, replace(move.result, claim=shown)),)
+    return factored, (move.shown_as(shown),)
 
 
-def _by_parts(numerator: Formula, domain: Domain) -> Order:
-    letters = stand_ins("log", list(_long_logarithms(numerator)))
-    orders = {node: _of_logarithm(node, about(domain, node)) for node in letters}
-    facts = (x >= 1 if _is_large(node, domain) else x > 0 for node, x in letters.items())
+def _by_parts(node: Formula, domain: Domain, large: Set[str]) -> Order:
+    letters = stand_ins("log", list(_long_logarithms(node)))
+    orders = {part: _of_logarithm(part, about(domain, part)) for part in letters}
+    facts = (x >= 1 if _is_large(part, domain) else x > 0 for part, x in letters.items())
     with_letters = domain.assuming(*facts)
-    skeleton, moves = _order(numerator, with_letters, letters)
+    skeleton, moves = _order(node, with_letters, letters)
     if not letters:
         return skeleton, moves
     if not _is_built_of_positives(replaced(skeleton, letters), with_letters):
         raise NoAnswer("its terms may cancel")
-    order = fold(replaced(skeleton, {node: short for node, (short, _) in orders.items()}))
+    order = fold(replaced(skeleton, {part: short for part, (short, _) in orders.items()}))
     moves += tuple(move for _, proof in orders.values() for move in proof)
-    if free_symbols(*(short for short, _ in orders.values())) - {"d"}:
+    if not free_symbols(*(short for short, _ in orders.values())) <= large:
         return order, moves
     order, last = _order(order, domain)  # what is left may now absorb another term
     return order, moves + last
@@ -93,6 +96,8 @@ def _of_logarithm(node: Formula, domain: Domain) -> Order:
         X = product_of({x: p / power for x, p in moving.items()})
         same, ranges = log(scale * X**power), [X >= 2, X >= 1]
     else:
+        return _order(node, domain)
+    if not prove(equal(node, same), about(domain, node), SECONDS, 0):  # `factors` drops signs
         return _order(node, domain)
     letters = stand_ins("ratio", [X])
     for known in ranges:

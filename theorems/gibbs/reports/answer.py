@@ -16,8 +16,9 @@ from derive.report.json import moves_json, quantity_json
 from derive.report.terminal import derivation_text, quantity_text
 from derive.syntax.latex import latex
 from derive.syntax.plain import plain
+from theorems.gibbs.bound.best import best
+from theorems.gibbs.bound.requirement import Requirements
 from theorems.gibbs.model import Model
-from theorems.gibbs.requirement import Requirements, distinct
 
 
 @dataclass(frozen=True)
@@ -28,16 +29,12 @@ class Answer:
 
     @staticmethod
     def of(model: Model, digits: int, sharpest: bool) -> Answer:
-        from theorems.gibbs.best import best
-
         needs = Requirements(model, digits)
         return Answer(model, best(needs) if sharpest else needs.quantities, needs.assumed)
 
     @property
     def derivation(self) -> Derivation:
-        return Derivation(
-            distinct(x for each in self.quantities.values() for x in each.derivation.moves)
-        )
+        return Derivation.joining(*(each.derivation for each in self.quantities.values()))
 
     @property
     def fields(self) -> dict[str, Any]:

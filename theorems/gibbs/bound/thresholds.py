@@ -1,12 +1,14 @@
 """The corrected Lemma 6.1 at a model's constants: thresholds on n and beta, step by step."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from derive.algebra.parts import factors
+from derive.algebra.parts import factors, replaced
 from derive.checking.goal import Goal
 from derive.checking.reals.setting import is_hopeless
 from derive.derivation.argument import about, outright
+from derive.derivation.moves import cite, identity, step, substituted
 from derive.derivation.quantity import Move
+from derive.derivation.tidy import named_calls, stand_ins, tidy
 from derive.errors import NoAnswer
 from derive.language.claim import Claim, Domain
 from derive.language.formula import Call, Condition, Formula, Relation, Symbol, call, formula, log
@@ -15,12 +17,8 @@ from derive.syntax.context import Context
 from derive.syntax.plain import plain
 from theorems.cited import volumes
 from theorems.gibbs.model import Model
-from theorems.gibbs.moves import cite, identity, step, substituted
-from theorems.gibbs.symbols import L, alpha, n, r
-from theorems.gibbs.theorem import BETA_THRESHOLD, N_THRESHOLD
-from theorems.gibbs.tidy import named_calls, replaced, stand_ins, tidy
-
-RADIUS = alpha / (8 * L)  # at which the lemma takes the prior mass
+from theorems.gibbs.symbols import alpha, n, r
+from theorems.gibbs.theorem import BETA_THRESHOLD, N_THRESHOLD, RADIUS
 
 # For each function, the cited bound on its logarithm, and the names of its arguments there.
 LOGARITHMS = {
@@ -47,14 +45,15 @@ class Threshold:
 
 def sample_conditions(model: Model) -> Condition:
     """What the lemma asks of n. Its constants may depend on n."""
-    at = _formulas(model)
+    at = model.formulas | model.general.formulas
     return substitute(n >= N_THRESHOLD, at), 4 * at["t0"] <= alpha
 
 
 def sample_size(model: Model, domain: Domain) -> Threshold:
     from derive.derivation.solve import solve
 
-    at, assumed = _formulas(model), [x for x in domain.relations if n.name in free_symbols(x)]
+    at = model.formulas | model.general.formulas
+    assumed = [x for x in domain.relations if n.name in free_symbols(x)]
     on = domain.assuming(n >= 1)
     tail, tidying = substituted("substitute c1 and c2", N_THRESHOLD, at, on)
     lemma = [n >= tail, *([4 * at["t0"] <= alpha] if at["t0"] != formula(0) else [])]
@@ -85,10 +84,11 @@ def sample_size(model: Model, domain: Domain) -> Threshold:
     return Threshold(_largest(sharp), alpha**2, _largest(elementary), domain, tuple(moves))
 
 
-def temperature(model: Model, domain: Domain, closed: dict[str, Formula]) -> Threshold:
-    """`closed` holds those of alpha and L that have closed forms."""
-    at = _formulas(model)
-    at["mass"] = substitute(at["prior_mass"], {r.name: substitute(RADIUS, closed)})
+def temperature(model: Model, domain: Domain) -> Threshold:
+    at = model.formulas | model.general.formulas
+    at["mass"] = substitute(
+        at["prior_mass"], {r.name: substitute(RADIUS, model.general.closed_forms)}
+    )
     action = "substitute the prior mass at r = alpha/(8*L)"
     numerator, moves = substituted(action, tidy(BETA_THRESHOLD * alpha, domain), at, domain)
     return Threshold(numerator, alpha, numerator, domain, moves)
@@ -141,14 +141,7 @@ def _with_bounds(
     move = step("substitute that bound", about(domain, rises).assuming(*known), rises)
     bounded = replaced(numerator, {node: fact.right for node, fact in facts.items()})
     shown = Claim((numerator <= bounded,), about(domain, numerator).assuming(*facts.values()))
-    return bounded, (Move(move.action, replace(move.result, claim=shown)),)
-
-
-def _formulas(model: Model) -> dict[str, Formula]:
-    """What the lemma's letters stand for, but for alpha and L."""
-    constants = model.general
-    named = (constants.c1, constants.c2, constants.t0, constants.prior_mass)
-    return model.formulas | {each.name: each.exact for each in named if each.exact}
+    return bounded, (move.shown_as(shown),)
 
 
 def _numerator(threshold: Formula, domain: Domain) -> Formula:

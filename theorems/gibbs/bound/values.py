@@ -8,13 +8,13 @@ from functools import cached_property, partial
 from flint import arb, ctx
 
 from derive.algebra.folding import fold
+from derive.derivation.solving.search import walk_back
 from derive.errors import NoAnswer
-from derive.language.formula import Condition, Formula, Moment, Ranged, Relation
-from derive.language.traversal import free_symbols, substitute, walk
+from derive.language.formula import ALLOWED_SIGNS, Condition, Formula, Relation
+from derive.language.traversal import free_symbols, has_operator, substitute
 from derive.numerics.balls import bounds, enclose
 from derive.numerics.compare import holds
 from derive.numerics.evaluate import certified, evaluate
-from derive.numerics.exact import SIGNS
 from derive.numerics.failures import NoEnclosure
 from derive.numerics.intervals import Interval
 from derive.numerics.value import Value
@@ -26,20 +26,17 @@ SECONDS = 30.0
 MOST_BITS = 4096
 
 
-def is_closed_form(formula: Formula) -> bool:
-    return not any(isinstance(node, Moment | Ranged) for node in walk(formula))
-
-
 class Numbers:
     """In a formula, `alpha` and `L` stand for the model's."""
 
     def __init__(self, model: Model, digits: int) -> None:
         self.model, self.digits = model, digits
+        self._settings = model.numbers | model.constants.closed_forms
         self._known: dict[str, tuple[int, Interval]] = {}
 
     def written_out(self, formula: Formula) -> Formula:
         """With the parameters' values, and with alpha and L where they have closed forms."""
-        return fold(substitute(formula, {**self.model.numbers, **self._closed}))
+        return fold(substitute(formula, self._settings))
 
     def can_evaluate(self, *formulas: Formula, given: str = "") -> bool:
         names = free_symbols(*map(self.written_out, formulas))
@@ -60,13 +57,19 @@ class Numbers:
     def holds(self, condition: Condition, at: Point | None = None) -> bool:
         return all(self._holds(relation, at or {}) for relation in condition)
 
-    def holds_between(self, condition: Condition, name: str, low: int, high: int) -> bool:
-        """Whether it is certain that `condition` holds at every `name` from `low` to `high`."""
+    def least_n(self, condition: Condition, start: int) -> int | None:
+        """The least n from which `condition` holds all the way to `start`, if it holds there."""
+        holds_on = partial(self._holds_on, condition)
+        return walk_back(holds_on, start) if holds_on(start, start) else None
+
+    def _holds_on(self, condition: Condition, low: int, high: int) -> bool:
+        if low < 1:
+            return False
         if low == high:
-            return self.holds(condition, {name: low})
+            return self.holds(condition, {"n": low})
         with ctx.workprec(64 + 2 * high.bit_length()), suppress(NoEnclosure):
-            stretch = {name: Interval.hull(Interval.of(arb(low)), Interval.of(arb(high)))}
-            gaps = ((self.written_out(x.left - x.right), SIGNS[x.sign]) for x in condition)
+            stretch = {"n": Interval.hull(Interval.of(arb(low)), Interval.of(arb(high)))}
+            gaps = ((self.written_out(x.left - x.right), ALLOWED_SIGNS[x.sign]) for x in condition)
             return all(bounds(gap, self._at(gap) | stretch).sign in signs for gap, signs in gaps)
         return False
 
@@ -89,20 +92,13 @@ class Numbers:
         raise NoAnswer(f"cannot tell whether {plain(written)}")
 
     @cached_property
-    def _closed(self) -> dict[str, Formula]:
-        both = (self.model.constants.alpha, self.model.constants.L)
-        return {x.name: x.exact for x in both if x.exact and is_closed_form(x.exact)}
-
-    @cached_property
     def _integrals(self) -> dict[str, Callable[[], Interval]]:
         """For each that has no closed form and no parameter left, how to enclose it."""
         constants, found = self.model.constants, dict[str, Callable[[], Interval]]()
         for each in (constants.alpha, constants.L):
-            exact, laws = each.exact, each.domain.law_of
-            assert exact
-            parameters = (arg for law in laws.values() for arg in law.args)
-            if each.name not in self._closed and free_symbols(exact, *parameters) <= laws.keys():
-                found[each.name] = partial(bounds, exact, laws=laws, seconds=SECONDS)
+            if has_operator(each.exact) and not each.parameters:
+                laws = each.domain.law_of
+                found[each.name] = partial(bounds, each.exact, laws=laws, seconds=SECONDS)
         if quick := constants.enclose_L:
             found["L"] = lambda: Interval.of(quick())
         return found

@@ -14,7 +14,7 @@ from theorems.gibbs.symbols import d
 Point = tuple[int, ...]
 
 
-class Enumeration:
+class ListedLattice:
     """`at` gives a number for each parameter. Distances are squared, and so integers."""
 
     def __init__(self, problem: SpikedMatrix, at: Mapping[str, Term]) -> None:

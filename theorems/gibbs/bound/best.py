@@ -19,13 +19,13 @@ from flint import acb, arb, ctx, fmpq
 
 from derive.checking.result import Result, Step, Verdict
 from derive.derivation.quantity import Quantity
+from derive.derivation.solving.search import minimiser, walk_back
 from derive.errors import InputError, NoAnswer
 from derive.language.formula import Formula, formula, log
 from derive.syntax.plain import plain
 from theorems.cited.risks import LAYER_CAKE
-from theorems.gibbs.requirement import Requirements
+from theorems.gibbs.bound.requirement import MOST_N_BITS, Requirements
 from theorems.gibbs.symbols import L, alpha, gamma
-from theorems.gibbs.values import MOST_BITS
 
 BITS = 128
 NEGLIGIBLE = 40  # e to minus this power, beside 1
@@ -40,7 +40,7 @@ def best(needs: Requirements) -> dict[str, Quantity]:
     if not needs.n.number or not needs.beta.number:
         unset = sorted(model.parameters - model.numbers.keys() - model.formulas.keys())
         raise InputError(f"--best needs a number for every parameter; set {', '.join(unset)}")
-    assert needs.least_n and needs.beta.exact
+    assert needs.least_n
     with ctx.workprec(BITS + needs.least_n.bit_length()):
         bound = Bound(needs)
         if "n" in model.values:
@@ -70,18 +70,13 @@ class Bound:
         self.needs, self.ball = needs, needs.numbers.ball
         self.alpha, self.L, self.gamma = map(self.ball, (alpha, L, gamma))
         constants = needs.model.constants
-        self.c1, self.c2, self.t0, self.mass = (
-            x.exact or formula(0)
-            for x in (constants.c1, constants.c2, constants.t0, constants.prior_mass)
-        )
+        self.c1, self.c2, self.t0 = constants.c1.exact, constants.c2.exact, constants.t0.exact
+        self.mass = constants.prior_mass.exact
         self.radius, self.entropy = arb(0), arb.pos_inf()
 
     def tune(self, beta: arb) -> None:
-        """Choose the r that makes G least at this beta, by golden section on log(r)."""
-        largest = float((self.alpha / self.L).log())  # beyond it, G is positive
-
-        def radius(exponent: float) -> arb:
-            return arb(exponent).exp().mid()
+        """Choose the r that makes G least at this beta."""
+        largest = self.alpha / self.L  # beyond it, G is positive
 
         def entropy(r: arb) -> arb:
             """Infinite at a radius for which the model says nothing of the prior mass."""
@@ -89,16 +84,12 @@ class Bound:
                 return arb.pos_inf()
             return (-self.ball(log(self.mass), {"r": r})).max(0)  # no mass is above 1
 
-        def cost(exponent: float) -> arb:
-            r = radius(exponent)
+        def cost(share: float) -> arb:
+            r = (share * largest).mid()
             total = beta * self.L * r + entropy(r)
             return total.mid() if total.is_finite() else arb.pos_inf()
 
-        low, high, golden = largest - NEGLIGIBLE, largest, (math.sqrt(5) - 1) / 2
-        while high - low > 1e-5:
-            left, right = high - golden * (high - low), low + golden * (high - low)
-            low, high = (low, right) if cost(left) <= cost(right) else (left, high)
-        self.radius = radius(low)
+        self.radius = (minimiser(cost, math.exp(-NEGLIGIBLE), 1) * largest).mid()
         self.entropy = entropy(self.radius)
 
     def failure(self, n: arb, beta: arb) -> arb:
@@ -138,7 +129,6 @@ class Bound:
 
     def least_beta(self, n: arb) -> Fraction:
         """Rounded up. The radius is tuned to beta, and beta to the radius, in turn."""
-        assert self.needs.beta.exact
         beta = self.ball(self.needs.beta.exact).mid()
         for _ in range(NEGLIGIBLE):
             self.tune(beta)
@@ -159,17 +149,12 @@ class Bound:
 
 def _least_integer(suffices: Callable[[int], bool], guess: int) -> int:
     """A positive integer that suffices, while the one before it does not. It starts at `guess`."""
-    low, high, stride = guess - 1, guess, 1
-    while not suffices(high):
-        if high.bit_length() > MOST_BITS // 4 + guess.bit_length():
+    stride = 1
+    while not suffices(guess):
+        if stride.bit_length() > MOST_N_BITS:
             raise NoAnswer("no value, however large, was found to suffice")
-        low, high, stride = high, high + stride, 4 * stride
-    while low > 0 and suffices(low):
-        low, high, stride = max(0, low - stride), low, 4 * stride
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if suffices(middle) else (middle, high)
-    return high
+        guess, stride = guess + stride, 4 * stride
+    return walk_back(lambda low, _: low > 0 and suffices(low), guess)
 
 
 def _sigmoid(x: arb) -> arb:

@@ -1,45 +1,40 @@
-"""The kinds of step that the derivations are made of. Each goes through the checker."""
+"""The kinds of step that a derivation is made of. Each goes through the checker."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 
-from derive.checking.checker import decide
+from derive.algebra.parts import replaced
 from derive.checking.result import Result, Verdict
-from derive.derivation.argument import Argument, Cited, Gap, about, outright
+from derive.derivation.argument import Argument, Cited, Gap, about, verdict_on
 from derive.derivation.quantity import Move
+from derive.derivation.tidy import differences, named_calls, stand_ins, tidy
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Claim, Domain
 from derive.language.formula import Formula, Relation, Term, equal
 from derive.language.traversal import substitute, walk
-from derive.report.terminal import witness_text
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
-from theorems.gibbs.tidy import differences, named_calls, replaced, stand_ins, tidy
 
-SECONDS = 5.0
+_SECONDS = 5.0
 
 
-@cache
-def verdict_on(claim: Claim) -> Result:
-    return outright(claim, depth=1) or decide(claim, SECONDS, repair=False)
+def _verdict(domain: Domain, *links: Relation) -> Result:
+    return verdict_on(Claim(links, domain), 1, _SECONDS)
 
 
 def attempt(action: str, domain: Domain, *links: Relation) -> Move | None:
     """The move, if `links` are proved on the whole of `domain`."""
-    result = verdict_on(Claim(links, domain))
+    result = _verdict(domain, *links)
     return Move(action, result) if result and not result.side_conditions else None
 
 
 def hypothesis(says: str, domain: Domain, *links: Relation) -> Move:
-    """Check what the theorem needs of a model. If it fails, the error names it."""
+    """Check what a theorem needs of a user's problem. If it fails, the error names it."""
     if move := attempt(says, domain, *links):
         return move
-    result = verdict_on(Claim(links, domain))
+    result = _verdict(domain, *links)
     if result.witness:
-        raise failed(
-            says, f"{plain(result.witness.fails)} is false at {witness_text(result.witness)}"
-        )
+        raise failed(says, f"{plain(result.witness.fails)} is false at {result.witness}")
     if result:
         raise failed(says, f"it needs {' and '.join(map(plain, result.side_conditions))}")
     raise NoAnswer(f"cannot show that {says}: {plain(links)} is {result.verdict}")
@@ -51,7 +46,7 @@ def failed(says: str, reason: str) -> InputError:
 
 def step(action: str, domain: Domain, *links: Relation) -> Move:
     """A step that is expected to hold. One that is merely tested says so in what it rests on."""
-    result = verdict_on(Claim(links, domain))
+    result = _verdict(domain, *links)
     if result.verdict is Verdict.TESTED:
         result = replace(result, rests_on=(f"tested, not proved: {plain(links)}",))
     elif not result:
@@ -76,8 +71,8 @@ def identity(action: str, domain: Domain, left: Formula, right: Formula) -> Move
     for a, b in differences(left, right):
         letters = stand_ins("part", [x for x in named_calls(a) if x in walk(b)])
         parts.append(equal(replaced(a, letters), replaced(b, letters)))
-    if parts and (result := verdict_on(Claim(tuple(parts), about(domain, *parts)))):
-        return Move(action, replace(result, claim=whole, side_conditions=()))
+    if parts and (result := _verdict(about(domain, *parts), *parts)):
+        return Move(action, replace(result, side_conditions=())).shown_as(whole)
     return step(action, whole.domain, *whole.links)
 
 
@@ -93,6 +88,9 @@ def cite(
     except Gap as gap:
         raise NoAnswer(f"cannot {action}: {gap}") from None
     result = cited.result
+    if proof.verdict is not Verdict.PROVED:
+        doubt = f"tested, not proved: the hypotheses of {cited.name}"
+        result = replace(result, rests_on=(*result.rests_on, doubt))
     if result.claim:
         links = tuple(substitute(link, at) for link in result.claim.links)
         result = replace(result, claim=Claim(links, domain), states="")

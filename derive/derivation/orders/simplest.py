@@ -14,8 +14,8 @@ from derive.checking.order.proof import OrderProver
 from derive.checking.order.region import Region
 from derive.checking.prover import needed_conditions
 from derive.checking.result import Result, Verdict
+from derive.derivation.orders.edits import bare, edits, length
 from derive.derivation.quantity import Derivation, Quantity
-from derive.derivation.simpler import bare, edits, length
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Claim, Domain
 from derive.language.defined import side_conditions

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +10,7 @@ from typing import Any
 from flint import ctx
 
 from derive.algebra.folding import fold
+from derive.derivation.moves import substituted, trust
 from derive.derivation.quantity import Derivation, Move, Quantity
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Claim, Domain, Statement
@@ -18,11 +18,13 @@ from derive.language.formula import Condition, Formula, equal, formula, log
 from derive.language.traversal import free_symbols, substitute
 from derive.numerics.value import Value
 from derive.syntax.plain import plain
-from theorems.gibbs import symbols, thresholds
+from theorems.gibbs import symbols
+from theorems.gibbs.bound import thresholds
+from theorems.gibbs.bound.thresholds import Threshold
+from theorems.gibbs.bound.values import Numbers
+from theorems.gibbs.conditions import Derived
 from theorems.gibbs.model import Model, without_facts
-from theorems.gibbs.moves import substituted, trust
-from theorems.gibbs.thresholds import RADIUS, Threshold
-from theorems.gibbs.values import Numbers, is_closed_form
+from theorems.gibbs.theorem import RADIUS
 
 LEMMA = "Lemma 6.1 as corrected, whose proof the audit of the paper checks"
 MOST_N_BITS = 4000
@@ -44,15 +46,15 @@ class Requirements:
         return replace(self, model=self.model.at(**values))
 
     @cached_property
-    def alpha(self) -> Quantity:
+    def alpha(self) -> Derived:
         return replace(self.model.constants.alpha, number=self.numbers.value(symbols.alpha))
 
     @cached_property
-    def L(self) -> Quantity:
+    def L(self) -> Derived:
         return replace(self.model.constants.L, number=self.numbers.value(symbols.L))
 
     @cached_property
-    def prior_mass(self) -> Quantity:
+    def prior_mass(self) -> Derived:
         """Its value is at the radius that is set, or else at the one that the lemma takes."""
         return self._valued(
             self.model.constants.prior_mass, "r", self.model.values.get("r", RADIUS)
@@ -75,26 +77,26 @@ class Requirements:
             return Quantity("n", ">=", number=least, notes=(f"No formula: {error}.",))
 
     @cached_property
-    def beta(self) -> Quantity:
+    def beta(self) -> Derived:
         self._refuse_impossible_constants()
         number = self.numbers.value(self._for_beta.exact)
         return replace(self._with_order(self.temperature, self._for_beta), number=number)
 
     @cached_property
-    def sample_size(self) -> Quantity:
+    def sample_size(self) -> Derived:
         """`n` without its order form and its number, which take longer."""
         return self._explicit("n", self._for_n, ("alpha", "c1", "c2", "t0"))
 
     @cached_property
-    def temperature(self) -> Quantity:
+    def temperature(self) -> Derived:
         """`beta` without its order form and its number."""
         return self._explicit("beta", self._for_beta, ("alpha", "L", "prior_mass"))
 
     @cached_property
     def entropy(self) -> Formula:
         """The order of -log(prior mass) at the lemma's radius: the g of Table 1."""
-        radius = substitute(RADIUS, self._closed)
-        mass = substitute(self.model.general.prior_mass.exact or formula(1), {"r": radius})
+        radius = substitute(RADIUS, self.model.general.closed_forms)
+        mass = substitute(self.model.general.prior_mass.exact, {"r": radius})
         cost, _ = substituted("simplify", -log(mass), {}, self._domain)
         return self.numbers.written_out(self._shortened(cost, self._domain)[0])
 
@@ -124,7 +126,7 @@ class Requirements:
     @property
     def quantities(self) -> dict[str, Quantity]:
         risk = {"alpha": self.alpha, "L": self.L, "prior_mass": self.prior_mass}
-        return risk | self.condition_3() | {"n": self.n, "beta": self.beta}
+        return {**risk, **self.condition_3(), "n": self.n, "beta": self.beta}
 
     @cached_property
     def numbers(self) -> Numbers:
@@ -143,8 +145,6 @@ class Requirements:
     @cached_property
     def least_n(self) -> int | None:
         """The n from which the lemma's conditions always hold. They need not be monotone in n."""
-        from derive.derivation.solving.march import walk_back
-
         conditions = (*self.valid_n, *thresholds.sample_conditions(self.model))
         sides = (side for each in conditions for side in (each.left, each.right))
         if not self.numbers.can_evaluate(*sides, given="n"):
@@ -152,12 +152,8 @@ class Requirements:
         self._refuse_impossible_constants()
         for each in filter(self.numbers.fails, conditions):
             raise NoAnswer(f"the lemma needs alpha >= 4*t0, but {plain(each)} fails for every n")
-
-        def holds_on(low: int, high: int) -> bool:
-            return low >= 1 and self.numbers.holds_between(conditions, "n", low, high)
-
         start = self._n_by_formula()
-        return walk_back(holds_on, start) if start and holds_on(start, start) else self._solved_n()
+        return (start and self.numbers.least_n(conditions, start)) or self._solved_n()
 
     def _n_by_formula(self) -> int | None:
         try:
@@ -178,7 +174,6 @@ class Requirements:
         from derive.derivation.solve import solve
 
         excess = self.model.constants.alpha
-        assert excess.exact
         at = {**self.model.numbers, "alpha": excess.exact}
         sizes = Domain(self.valid_n, frozenset("n"), laws=excess.domain.laws).substitute(at)
         conditions = (substitute(x, at) for x in thresholds.sample_conditions(self.model))
@@ -189,18 +184,13 @@ class Requirements:
         return int(found.value)
 
     @cached_property
-    def _closed(self) -> dict[str, Formula]:
-        both = (self.model.general.alpha, self.model.general.L)
-        return {x.name: x.exact for x in both if x.exact and is_closed_form(x.exact)}
-
-    @cached_property
     def _domain(self) -> Domain:
         """With alpha, and L too if it has no closed form, as positive symbols."""
-        L_is_positive = () if "L" in self._closed else (symbols.L > 0,)
+        L_is_positive = () if "L" in self.model.general.closed_forms else (symbols.L > 0,)
         facts = (each for each in self.model.general.facts if each.left == symbols.alpha)
         domain = self.model.general_domain
         if self.valid_r:
-            domain = domain.substitute({"r": substitute(RADIUS, self._closed)})
+            domain = domain.substitute({"r": substitute(RADIUS, self.model.general.closed_forms)})
         return domain.assuming(symbols.alpha > 0, *L_is_positive, *facts)
 
     @cached_property
@@ -213,10 +203,9 @@ class Requirements:
 
     @cached_property
     def _for_beta(self) -> Threshold:
-        return thresholds.temperature(self.model, self._domain, self._closed)
+        return thresholds.temperature(self.model, self._domain)
 
-    def _valued(self, quantity: Quantity, name: str, choice: Formula) -> Quantity:
-        assert quantity.exact
+    def _valued(self, quantity: Derived, name: str, choice: Formula) -> Derived:
         self._refuse_impossible_constants()
         number = self.numbers.value(substitute(quantity.exact, {name: choice}))
         depends = number and name in free_symbols(quantity.exact)
@@ -225,7 +214,7 @@ class Requirements:
 
     def _refuse_impossible_constants(self) -> None:
         """A user's constants can be anything."""
-        at = {name: each.exact for name, each in self.model.general.by_name.items() if each.exact}
+        at = self.model.general.formulas
         mass = substitute(at["prior_mass"], {"r": RADIUS})
         ranges = {
             "alpha > 0": symbols.alpha > 0,
@@ -246,21 +235,24 @@ class Requirements:
                 where = f" at r = {plain(RADIUS)}" * (each in self.valid_r)
                 raise InputError(f"the model needs {plain(each)}, which fails{where}")
 
-    def _explicit(self, name: str, threshold: Threshold, uses: tuple[str, ...]) -> Quantity:
-        constants = self.model.general.by_name
-        before = (move for each in uses for move in constants[each].derivation.moves)
-        moves = (*before, trust("apply the corrected lemma", LEMMA), *threshold.moves)
-        exact = self.numbers.written_out(threshold.exact)
-        domain = without_facts(threshold.domain.substitute(self.model.numbers))
-        return Quantity(name, ">=", exact, domain=domain, derivation=Derivation(distinct(moves)))
+    def _explicit(self, name: str, threshold: Threshold, uses: tuple[str, ...]) -> Derived:
+        constants = (self.model.general.by_name[each].derivation for each in uses)
+        lemma = Derivation((trust("apply the corrected lemma", LEMMA), *threshold.moves))
+        return Derived(
+            name,
+            ">=",
+            exact=self.numbers.written_out(threshold.exact),
+            domain=without_facts(threshold.domain.substitute(self.model.numbers)),
+            derivation=Derivation.joining(*constants, lemma),
+        )
 
-    def _with_order(self, quantity: Quantity, threshold: Threshold) -> Quantity:
+    def _with_order(self, quantity: Derived, threshold: Threshold) -> Derived:
         """Constants are dropped from the numerator, and alpha stays as a factor."""
         order, moves = self._shortened(threshold.elementary, threshold.domain)
         form = fold(substitute(order, self._numbers_in_orders)) / threshold.scale
         domain = replace(threshold.domain, fixed=self._held - ({"L"} - free_symbols(form)))
-        if "alpha" in self._closed:
-            domain = domain.assuming(equal(symbols.alpha, self._closed["alpha"]))
+        if excess := self.model.general.closed_forms.get("alpha"):
+            domain = domain.assuming(equal(symbols.alpha, excess))
         return replace(
             quantity,
             order_form=form,
@@ -269,7 +261,7 @@ class Requirements:
         )
 
     def _shortened(self, numerator: Formula, domain: Domain) -> tuple[Formula, tuple[Move, ...]]:
-        from theorems.gibbs.orders import shortened
+        from derive.derivation.orders.by_parts import shortened
 
         domain = replace(domain, fixed=self._held)
         bounding: tuple[Move, ...] = ()
@@ -277,7 +269,7 @@ class Requirements:
             with suppress(NoAnswer):
                 numerator, moves = bounded(numerator, domain)
                 bounding += moves
-        order, dropping = shortened(numerator, domain)
+        order, dropping = shortened(numerator, domain, large={symbols.d.name})
         return order, (*bounding, *dropping)
 
     @cached_property
@@ -290,16 +282,5 @@ class Requirements:
     def _held(self) -> frozenset[str]:
         in_the_loss = self.model.shaping & self.model.numbers.keys()
         held = self.model.fixed.union(self._numbers_in_orders, in_the_loss)
-        return held | {name for name in ("alpha", "L") if self._depends_only_on(name, held)}
-
-    def _depends_only_on(self, name: str, held: frozenset[str]) -> bool:
-        quantity = self.model.general.by_name[name]
-        assert quantity.exact
-        laws = quantity.domain.law_of
-        parameters = (arg for law in laws.values() for arg in law.args)
-        return free_symbols(quantity.exact, *parameters) - laws.keys() <= held
-
-
-def distinct(moves: Iterable[Move]) -> tuple[Move, ...]:
-    """Quantities share moves. Each is listed once, where it is first made."""
-    return tuple({(x.action, x.result.claim, x.result.states): x for x in moves}.values())
+        both = (self.model.general.alpha, self.model.general.L)
+        return held | {each.name for each in both if each.parameters <= held}

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from derive.algebra.parts import replaced
 from derive.derivation.quantity import Derivation
 from derive.language.formula import Relation, Symbol, equal
-from derive.language.traversal import children, free_symbols, substitute
+from derive.language.traversal import children, free_symbols, has_operator, substitute
 from derive.report.latex import align, display, escape, number_latex, relation_of
 from derive.syntax.latex import latex
+from theorems.gibbs.bound.requirement import Requirements
 from theorems.gibbs.families.given import Given
 from theorems.gibbs.model import Model
-from theorems.gibbs.requirement import Requirements, distinct
 from theorems.gibbs.symbols import alpha
-from theorems.gibbs.tidy import replaced
-from theorems.gibbs.values import is_closed_form
 
 NOTATION = {"prior_mass": r"\pi(B_r(A^*))", "distance": r"\Delta"}
 MEANINGS = {
@@ -35,13 +34,12 @@ def theorem(model: Model, form: str, steps: bool) -> str:
     needs, notation = Requirements(model, 6), notation_of(model)
     typeset = partial(latex, notation=notation)
     both = (needs.n, needs.beta) if form == "order" else (needs.sample_size, needs.temperature)
-    derivation = Derivation(distinct(move for each in both for move in each.derivation.moves))
+    derivation = Derivation.joining(*(each.derivation for each in both))
     if steps:
         return align(derivation, notation)
     # A long alpha is defined once, below the display.
-    letter = {
-        x: alpha for x in [model.constants.alpha.exact] if x and free_symbols(x) and children(x)
-    }
+    excess = model.constants.alpha.exact
+    letter = {excess: alpha} if free_symbols(excess) and children(excess) else {}
     written = (relation_of(each, form) for each in both)
     relations = [replace(each, right=replaced(each.right, letter)) for each in written]
     settings = (equal(Symbol(name), x) for name, x in (model.numbers | model.formulas).items())
@@ -88,7 +86,7 @@ def _definitions(needs: Requirements, relations: list[Relation]) -> Iterator[str
     if laws := dict.fromkeys(law for each in used for law in each.domain.laws):
         listed = " and ".join(f"${latex(law, notation)}$" for law in laws)
         yield f"with {listed}{', independent' * (len(laws) > 1)}."
-    for each in (x for x in used if x.value and not is_closed_form(x.exact or Symbol(""))):
+    for each in (x for x in used if x.value and has_operator(x.exact)):
         name, value = latex(Symbol(each.name), notation), number_latex(str(each.value))
         yield rf"Numerically, ${name} \approx {value}$."
     written = " ".join(latex(relation) for relation in relations)

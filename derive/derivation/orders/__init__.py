@@ -1,0 +1,1 @@
+"""Order forms: shorter formulas are proposed, and both directions are proved."""

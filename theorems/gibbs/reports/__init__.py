@@ -1,0 +1,1 @@
+"""What `derive bound`, `derive latex --model` and `derive table gibbs` write."""
