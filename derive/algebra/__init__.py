@@ -1,1 +1,5 @@
-"""SymPy at work. What it returns is a proposal until a proof method has checked it."""
+"""Exact manipulation of formulas that hold symbols.
+
+`ratios`, `powers`, `rewriting`, `normal` and `zeros` make the normal form, on FLINT, and `ranges`
+finds signs. These, `folding` and `parts` do without SymPy. The others reach it through `translate`.
+"""

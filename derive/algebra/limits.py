@@ -3,20 +3,22 @@
 An answer also shows that the formula is defined for all large values of the variable.
 
 Parameters stay symbols here, so an error is only an order, with no constant and no start. Digits
-need both, and `derive.numerics.asymptotic.formulas` finds them, on balls and without SymPy.
+need both, and `derive.numerics.asymptotic` finds them, on balls and without SymPy.
 """
 
 from collections.abc import Callable
 from functools import cache, reduce
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 import sympy
 from sympy import Expr
 
+from derive.algebra.powers import Oracle
 from derive.algebra.scale import ONE, Expansion, Scale, Undecided, X, constant
-from derive.algebra.translate import from_sympy, to_sympy
+from derive.algebra.translate import Opaque, from_sympy, to_sympy
 from derive.language.defined import side_conditions
 from derive.language.formula import (
+    ALLOWED_SIGNS,
     INFINITY,
     PI,
     Call,
@@ -32,23 +34,17 @@ from derive.language.formula import (
     log,
     sqrt,
 )
+from derive.language.functions import entry
 from derive.language.traversal import free_symbols
 from derive.numerics import compare
 
 Answer = TypeVar("Answer")
-Oracle: TypeAlias = Callable[[Relation], bool]
-"""Whether a relation between the other symbols is known to hold."""
+_T = Symbol("t")
 
-_SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
 _REWRITTEN: dict[str, Callable[..., Formula]] = {
-    "sinh": lambda z: (exp(z) - exp(-z)) / 2,
-    "cosh": lambda z: (exp(z) + exp(-z)) / 2,
-    "tanh": lambda z: 1 - 2 / (exp(2 * z) + 1),
-    "tan": lambda z: call("sin", z) / call("cos", z),
     "erf": lambda z: 1 - call("erfc", z),
     "acos": lambda z: PI / 2 - call("asin", z),
     "asin": lambda z: 2 * call("atan", z / (1 + sqrt(1 - z**2))),
-    "factorial": lambda z: call("gamma", z + 1),
     "binomial": lambda n, k: (
         call("factorial", n) / (call("factorial", k) * call("factorial", n - k))
     ),
@@ -154,13 +150,17 @@ class _Expander:
                 return reduce(self.greater, map(expand, args))
             case Call(name, args) if name in _REWRITTEN:
                 return expand(_REWRITTEN[name](*args))
+            case Call(name, args) if equals := entry(name).equals:
+                if self.eventually(entry(name).domain(*args)):
+                    return expand(equals(*args))
             case Call(name, (a,)):
                 return self.function(name, a)
         raise Undecided
 
     def eventually(self, condition: Condition) -> bool:
         return all(
-            self.scale.eventual_sign(self.expand(each.left - each.right)) in _SIGNS[each.sign]
+            self.scale.eventual_sign(self.expand(each.left - each.right))
+            in ALLOWED_SIGNS[each.sign]
             for each in condition
         )
 
@@ -201,18 +201,20 @@ class _Expander:
         if point == 0 and name in ("gamma", "loggamma", "digamma"):
             up = call(name, z + 1)
             return self.expand({"gamma": up / z, "loggamma": up - log(z)}.get(name, up - 1 / z))
-        if name in ("gamma", "loggamma", "digamma"):
-            analytic = scale.sign(point) > 0
-        elif name == "LambertW":
-            analytic = scale.sign(point + sympy.exp(-1)) > 0
-        else:
-            analytic = name in ("sin", "cos", "atan", "erfc")
-        if not analytic:
-            raise Undecided
         t = sympy.Dummy(real=True)
-        f = getattr(sympy, name)(t)
+        f = to_sympy(call(name, _T), {_T.name: t})
+        if not self.is_analytic(name, point) or f.has(Opaque):
+            raise Undecided
         return scale.series(
             lambda k: f.diff(t, k).subs(t, point) / sympy.factorial(k), scale.split(step)[2]
+        )
+
+    def is_analytic(self, name: str, point: Expr) -> bool:
+        if name in ("gamma", "digamma"):
+            return self.scale.sign(point) > 0
+        return entry(name).derivative is not None and all(
+            each.is_inequality and self.scale.sign(to_sympy(each.gap, {_T.name: point})) > 0
+            for each in entry(name).domain(_T)
         )
 
     def at_infinity(self, name: str, z: Formula) -> Expansion:

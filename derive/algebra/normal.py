@@ -31,10 +31,9 @@ from derive.language.formula import (
     sqrt,
     unequal,
 )
+from derive.language.functions import entry
 from derive.language.traversal import walk
 from derive.numerics.failures import check_time
-
-_ODD = ("atan", "asin", "erf")
 
 
 class NormalForms(Powers):
@@ -105,7 +104,7 @@ class NormalForms(Powers):
             case "**", (a, b) if self._is_even(b) and not self._known(a >= 0):
                 return self.of(abs(a) ** b)
         forms = [self.of(arg) for arg in args]
-        if name in _ODD and forms[0].top.leading_coefficient() < 0:
+        if entry(name).odd and not entry(name).equals and forms[0].top.leading_coefficient() < 0:
             return -self._applied(name, self.written(-forms[0]))
         if name == "gamma" and (value := forms[0].value) and value.denominator == 1:
             return (

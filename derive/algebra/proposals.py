@@ -13,6 +13,7 @@ from sympy.concrete.gosper import gosper_sum
 from derive.algebra.translate import from_sympy, natively
 from derive.errors import InputError
 from derive.language.formula import Formula
+from derive.numerics.failures import check_time, is_late
 
 # SymPy has no time limit of its own, and a count of its calls does not depend on the load.
 _CALLS = 1_200_000
@@ -73,12 +74,16 @@ def _limited(candidates: Callable[[], list[Expr]]) -> list[Expr]:
         # A generator may be running only to be closed, and then it could not raise.
         if calls > _CALLS and event == "call" and not frame.f_code.co_flags & CO_GENERATOR:
             raise _TooLong
+        if calls % 4096 == 0 and is_late():
+            calls = _CALLS
 
     before = sys.getprofile()
     sys.setprofile(count)
     try:
         return candidates()
     except (_TooLong, Exception):  # SymPy gives up in many ways, and a guess is all that is lost
-        return []
+        pass
     finally:
         sys.setprofile(before)
+    check_time()  # so that a guess that was cut short is not remembered as a failure
+    return []

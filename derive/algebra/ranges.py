@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, ctx
 
 from derive.language.defined import is_integer, rational
 from derive.language.formula import (
@@ -22,8 +22,11 @@ from derive.language.formula import (
     Probability,
     Relation,
     Sign,
+    Symbol,
 )
-from derive.numerics.intervals import INF, ONE, ZERO
+from derive.language.functions import FUNCTIONS
+from derive.numerics.images import apply, arb_routine
+from derive.numerics.intervals import INF, ONE, ZERO, Interval, ball_of
 
 
 class Range(NamedTuple):
@@ -129,34 +132,11 @@ class Range(NamedTuple):
             return self.rising(lambda x: x ** int(exponent), LINE)
         base = abs(self) if exponent.denominator == 1 else self
         image = POSITIVE if base.shows(">") else NONNEGATIVE
-        return base.rising(lambda x: x ** ball(exponent), image, NONNEGATIVE)
+        return base.rising(lambda x: x ** ball_of(exponent), image, NONNEGATIVE)
 
 
 LINE, NONNEGATIVE, POSITIVE = Range(), Range(ZERO), Range(ZERO, low_open=True)
-NEGATIVE, UNIT, _SIGNED_UNIT = -POSITIVE, Range(ZERO, ONE), Range(-ONE, ONE)
-_INSIDE_SIGNED_UNIT = Range(-ONE, ONE, True, True)
-_QUARTER_TURN = Range.around(-arb.pi() / 2, arb.pi() / 2)
-
-# Strictly increasing functions: Arb's routine, the image and the domain.
-RISING: dict[str, tuple[Callable[[arb], arb], Range, Range]] = {
-    "exp": (arb.exp, POSITIVE, LINE),
-    "log": (arb.log, LINE, POSITIVE),
-    "sqrt": (arb.sqrt, NONNEGATIVE, NONNEGATIVE),
-    "sinh": (arb.sinh, LINE, LINE),
-    "tanh": (arb.tanh, _INSIDE_SIGNED_UNIT, LINE),
-    "erf": (arb.erf, _INSIDE_SIGNED_UNIT, LINE),
-    "atan": (arb.atan, _QUARTER_TURN, LINE),
-    "asin": (arb.asin, _QUARTER_TURN, _SIGNED_UNIT),
-    "LambertW": (arb.lambertw, Range(-ONE), LINE),
-}
-_IMAGES = {
-    "cap_mass": UNIT,
-    "ball_mass": UNIT,
-    "kl_inverse": UNIT,
-    "kl": NONNEGATIVE,
-    "factorial": POSITIVE,
-    "LambertW_lower": Range(high=-ONE),
-}
+NEGATIVE, UNIT = -POSITIVE, Range(ZERO, ONE)
 _OF_SIGN = {
     ">": POSITIVE,
     ">=": NONNEGATIVE,
@@ -195,7 +175,7 @@ class Ranges:
     def _from_parts(self, node: Formula) -> Range:
         match node:
             case Number(value):
-                return Range.around(ball(value), ball(value))
+                return Range.around(ball_of(value), ball_of(value))
             case Call("**", (base, exponent)) if (power := rational(exponent)) is not None:
                 return self(base).power(power)
             case Call("*", (a, b)) if a == b:
@@ -259,8 +239,11 @@ class Ranges:
         return ()
 
 
-def ball(value: Fraction) -> arb:
-    return arb(fmpq(value.numerator, value.denominator))
+@cache
+def _allowed(condition: Callable[[Formula], Condition]) -> Range:
+    """The domain or the image of a function, from its entry."""
+    with ctx.workprec(53):
+        return Ranges(condition(x := Symbol("x")))(x)
 
 
 def _integers_in(x: Range) -> Range:
@@ -269,8 +252,6 @@ def _integers_in(x: Range) -> Range:
 
 
 def _applied(name: str, x: Range, *more: Range) -> Range:
-    if name in RISING:
-        return x.rising(*RISING[name])
     match name, more:
         case "+", (y,):
             return x.plus(y)
@@ -299,28 +280,19 @@ def _applied(name: str, x: Range, *more: Range) -> Range:
             return -_applied("floor", -x)
         case "cosh", _:
             return abs(x).rising(arb.cosh, Range(ONE))
-        case "erfc", _:
-            return (-x).rising(lambda t: (-t).erfc(), Range(ZERO, arb(2), True, True))
-        case "acos", _:
-            return (-x).rising(lambda t: (-t).acos(), Range.around(ZERO, arb.pi()), _SIGNED_UNIT)
         case "sin" | "cos", _:
-            return _wave(name, x)
+            values = apply(name, [Interval(x.low, x.high)])
+            return Range(values.low, values.high)
         case "tan", _:
-            return _wave("sin", x).times(_wave("cos", x).inverse())
+            return _applied("sin", x).times(_applied("cos", x).inverse())
         case "gamma", _ if x.shows(">"):
             return POSITIVE
-    return _IMAGES.get(name, LINE)
-
-
-def _wave(name: str, x: Range) -> Range:
-    """Between the values at the ends, unless a crest or a trough may lie between them."""
-    if not x.is_bounded or not x.high - x.low < 7:
-        return _SIGNED_UNIT
-    ends = [getattr(end, name)() for end in (x.low, x.high)]
-    values = Range.around(ends[0], ends[0]) | Range.around(ends[1], ends[1])
-    turns = (x.low.union(x.high) / arb.pi() - (arb(0.5) if name == "sin" else 0)) / 2
-    if turns.contains_integer():
-        values |= Range(ONE, ONE)
-    if (turns + arb(0.5)).contains_integer():
-        values |= Range(-ONE, -ONE)
-    return values & _SIGNED_UNIT
+    if name not in FUNCTIONS:
+        return LINE
+    function = FUNCTIONS[name]
+    image = _allowed(function.image)
+    if not (function.direction and (routine := arb_routine(name))):
+        return image
+    if function.direction > 0:
+        return x.rising(routine, image, _allowed(function.domain))
+    return -x.rising(lambda t: -routine(t), -image, _allowed(function.domain))

@@ -9,11 +9,12 @@ from functools import reduce
 from operator import mul
 from typing import TypeAlias
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
 from derive.language.formula import Call, E, Formula, Number, exp, formula, sqrt
 from derive.language.functions import ARITHMETIC
 from derive.language.traversal import free_symbols
+from derive.numerics.intervals import fmpq_of, fraction_of
 
 Polynomial: TypeAlias = fmpq_mpoly
 Monomial: TypeAlias = dict[int, int]  # the power of each generator, by its index
@@ -28,18 +29,14 @@ class OutOfReach(Exception):
     """The formula is too large for a normal form, or is defined nowhere."""
 
 
-def fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
-
-
 def constant(value: Fraction | int) -> Polynomial:
-    return POLYNOMIALS.constant(fmpq(value.numerator, value.denominator))
+    return POLYNOMIALS.constant(fmpq_of(value))
 
 
 def terms(polynomial: Polynomial) -> Iterator[tuple[Fraction, Monomial]]:
     used = indices(polynomial)
     for powers, coefficient in polynomial.terms():
-        yield fraction(coefficient), {i: int(powers[i]) for i in used if powers[i]}
+        yield fraction_of(coefficient), {i: int(powers[i]) for i in used if powers[i]}
 
 
 def indices(polynomial: Polynomial) -> list[int]:
@@ -109,7 +106,7 @@ class Ratio:
     def value(self) -> Fraction | None:
         if not (self.top.is_constant() and self.bottom.is_one()):
             return None
-        return Fraction(0) if self.top.is_zero() else fraction(self.top.leading_coefficient())
+        return Fraction(0) if self.top.is_zero() else fraction_of(self.top.leading_coefficient())
 
     @property
     def indices(self) -> list[int]:
@@ -124,7 +121,7 @@ class Ratio:
         coarse = max(strides, default=1) > 1
         for side, sign in (self.top, 1), (self.bottom, -1):
             content, factors = (side.deflate(strides) if coarse else side).factor()
-            scale *= fraction(content) ** sign
+            scale *= fraction_of(content) ** sign
             for factor, power in factors:
                 whole = factor.inflate(strides) if coarse else factor
                 if len(whole) == 1:  # a power of one generator

@@ -14,12 +14,12 @@ from derive.language.formula import (
     Term,
     call,
     equal,
-    exp,
     formula,
     log,
     sqrt,
     unequal,
 )
+from derive.language.functions import entry
 
 _SHIFT = 12  # the longest product that one gamma function is unrolled into
 _HALF = Fraction(1, 2)
@@ -35,7 +35,6 @@ _TURNS: dict[int, tuple[Term, Term]] = {  # the cosine and sine of pi/k
     12: ((sqrt(6) + sqrt(2)) / 4, (sqrt(6) - sqrt(2)) / 4),
 }
 SPECIAL_VALUES: dict[Formula, Formula] = {
-    **{call(name, 0): formula(0) for name in ("atan", "asin", "erf", "LambertW")},
     **{call("cos", PI / k): formula(cos) for k, (cos, _) in _TURNS.items()},
     **{call("sin", PI / k): formula(sin) for k, (_, sin) in _TURNS.items()},
     call("atan", 1): PI / 4,
@@ -47,6 +46,7 @@ SPECIAL_VALUES: dict[Formula, Formula] = {
     call("asin", sqrt(2) / 2): PI / 4,
     call("asin", sqrt(3) / 2): PI / 3,
     call("gamma", _HALF): sqrt(PI),
+    call("LambertW", 0): formula(0),
     call("LambertW", E): formula(1),
 }
 
@@ -56,22 +56,16 @@ def rewritten(node: Call, shift: int, known: Callable[[Relation], bool]) -> Form
 
     `shift` is the whole constant term of the last argument.
     """
-    step = 1 if shift > 0 else -1
+    function, step = entry(node.name), 1 if shift > 0 else -1
+    if function.equals:
+        return function.equals(*node.args)
+    if function.odd and node.args == (formula(0),):
+        return formula(0)
     match node.name, node.args:
-        case "tan", (x,):
-            return call("sin", x) / call("cos", x)
-        case "sinh", (x,):
-            return (exp(x) - exp(-x)) / 2
-        case "cosh", (x,):
-            return (exp(x) + exp(-x)) / 2
-        case "tanh", (x,):
-            return (exp(2 * x) - 1) / (exp(2 * x) + 1)
         case "acos", (x,):
             return PI / 2 - call("asin", x)
         case "erfc", (x,):
             return 1 - call("erf", x)
-        case "factorial", (x,):
-            return call("gamma", x + 1)
         case "loggamma", (x,):
             return log(call("gamma", x))
         case "binomial", (n, k) if known(k > -1) and known(n - k > -1):

@@ -2,16 +2,18 @@
 
 SymPy rewrites as it builds, so a translation equals its formula only where the formula is defined.
 It also decides max, min, abs, floor and ceil of constants in floating point, sometimes wrongly.
-Here they become functions that evaluate on rationals and evident signs alone.
+Here they become functions that evaluate on rationals alone. The sign of a constant, too, it reads
+from a few digits with no bound on their error, so an ill-conditioned one is hidden from it.
 """
 
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import cache, reduce
-from operator import add, mul, sub, truediv
+from functools import cache, lru_cache, reduce
+from operator import mul
 from typing import Any, cast
 
 import sympy
+from flint import ctx
 from sympy.core.function import AppliedUndef
 
 from derive import limits
@@ -38,8 +40,9 @@ from derive.language.formula import (
     formula,
     sqrt,
 )
-from derive.language.functions import FUNCTIONS
+from derive.language.functions import FUNCTIONS, OPERATIONS
 from derive.language.traversal import free_symbols, fresh_name, substitute
+from derive.numerics.balls import enclose
 
 
 class _Inert(sympy.Function):
@@ -49,9 +52,8 @@ class _Inert(sympy.Function):
 
     @classmethod
     def eval(cls, *args: sympy.Expr) -> sympy.Expr | None:
-        return (
-            cls.native(*args) if all(arg.is_Rational or arg.is_infinite for arg in args) else None
-        )
+        is_plain = all(arg.is_Rational or arg in (sympy.oo, -sympy.oo) for arg in args)
+        return cls.native(*args) if is_plain else None
 
     def _eval_is_extended_real(self) -> bool:
         return True
@@ -83,6 +85,22 @@ class Ceil(_Inert):
     native = sympy.ceiling
 
 
+class _IllConditioned(_Inert):
+    """The identity, around a constant such as log(1 + 10**-16), which SymPy would take for 0."""
+
+    native = staticmethod(lambda constant: constant)
+
+
+class _Power(_Inert):
+    """SymPy would split sqrt(a*b) for a >= 0, and sqrt(a)*sqrt(b) is undefined at a = 0 > b."""
+
+    native = sympy.Pow
+
+    def fdiff(self, argindex: int = 1) -> sympy.Expr:
+        base, exponent = self.args
+        return self * (exponent / base if argindex == 1 else sympy.log(base))
+
+
 class Opaque(sympy.Function):
     """A formula for which SymPy has no safe form, as a function of its free symbols."""
 
@@ -97,7 +115,7 @@ _NAMES = {kind.native: name for name, kind in _INERT.items()} | {
     kind: name for name, kind in _INERT.items()
 }
 _CONSTANTS = {PI: sympy.pi, E: sympy.E, INFINITY: sympy.oo}
-_OPERATORS = {"+": add, "-": sub, "*": mul, "/": truediv}
+_INFINITIES = (sympy.oo, -sympy.oo, sympy.zoo, sympy.nan)
 _GROWING = ("gamma", "loggamma", "digamma", "factorial", "binomial")
 
 
@@ -118,7 +136,7 @@ def to_sympy(node: Formula | Relation, symbols: Mapping[str, sympy.Expr] | None 
     """`node` for SymPy. A name that `symbols` lacks becomes a real symbol.
 
     Cases, extrema, limits, derivatives and moments become `Opaque`. Relations are built
-    unevaluated.
+    unevaluated. A sum keeps our meaning, 0 if its limits are reversed, so `doit` only proposes.
     """
     known = symbols or {}
 
@@ -137,7 +155,8 @@ def to_sympy(node: Formula | Relation, symbols: Mapping[str, sympy.Expr] | None 
                 raise NoAnswer("SymPy has no order relations")
             return sympy.Rel(of(left), of(right), sign, evaluate=False)
         case Call(name, args):
-            return _applied(name, *map(of, args))
+            expr = _applied(name, *map(of, args))
+            return _IllConditioned(expr) if expr.is_number and _is_ill_conditioned(expr) else expr
         case Ranged("Integral" | "Sum" as operator, body, variable, low, high):
             ends = of(low), of(high)
             outer = sympy.Tuple(*ends, *(of(Symbol(each)) for each in free_symbols(node)))
@@ -151,6 +170,12 @@ def to_sympy(node: Formula | Relation, symbols: Mapping[str, sympy.Expr] | None 
 def natively(expr: sympy.Expr) -> sympy.Expr:
     """With SymPy's own Abs, Max, Min, floor and ceiling: for users, and for mere proposals."""
     return expr.replace(lambda e: isinstance(e, _Inert), lambda e: e.native(*e.args))
+
+
+def for_user(node: Formula) -> sympy.Expr:
+    """Its symbols carry no assumptions, so that `subs("d", 3)` and `Symbol("d")` find them."""
+    expr = to_sympy(node)
+    return natively(expr.xreplace({each: sympy.Symbol(each.name) for each in expr.free_symbols}))
 
 
 def from_sympy(expr: Any) -> Formula:
@@ -195,12 +220,10 @@ def relations_from_sympy(statement: Any) -> Condition:
 
 
 def _applied(name: str, *args: sympy.Expr) -> sympy.Expr:
-    if name in _OPERATORS:
-        return _OPERATORS[name](*args)
-    if name == "neg":
-        return -args[0]
     if name in ("**", "sqrt"):
         return _power(args[0], args[1] if name == "**" else sympy.S.Half)
+    if name in OPERATIONS:
+        return OPERATIONS[name](*args)
     if name == "LambertW_lower":
         return sympy.LambertW(*args, -1)
     if name in _GROWING and any(a.is_Rational and abs(a) > limits.EXACT_FACTORIAL for a in args):
@@ -208,6 +231,20 @@ def _applied(name: str, *args: sympy.Expr) -> sympy.Expr:
     if name == "exp" and any(_is_huge(each) for each in args[0].atoms(sympy.Rational)):
         return _held(name, *args) if args[0].has(sympy.log) else sympy.exp(*args)
     return (_INERT.get(name) or _native(name) or (lambda *a: _held(name, *a)))(*args)
+
+
+@lru_cache(maxsize=1024)
+def _is_ill_conditioned(constant: sympy.Expr) -> bool:
+    """SymPy asks for a sign with about 30 bits, and trusts a function not to lose them."""
+    if constant.is_Atom or constant.has(_Inert, Opaque, sympy.Integral, sympy.Sum, *_INFINITIES):
+        return False  # it is exact, or SymPy finds no digits for it
+    if constant.is_Mul or isinstance(constant, sympy.exp):  # no sign is lost here
+        return False
+    try:
+        with ctx.workprec(30):
+            return bool(enclose(from_sympy(constant)).rel_accuracy_bits() < 8)
+    except InputError:  # it is not real
+        return False
 
 
 def _native(name: str) -> Any:
@@ -226,7 +263,17 @@ def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     if base.is_number and not base.is_Rational and not exponent.is_Integer and base.has(sympy.Add):
         # SymPy would take the sign of the base from floating point.
         return sympy.Pow(base, exponent, evaluate=False)
+    if not (exponent.is_integer or exponent.is_negative) and _may_hide_a_sign(base):
+        return _Power(base, exponent)
     return (base**exponent).replace(sympy.Abs, Abs)
+
+
+def _may_hide_a_sign(base: sympy.Expr) -> bool:
+    """Whether a factor that keeps its sign may vanish, while the others may be negative."""
+    if base.is_Atom or base.is_nonnegative:
+        return False
+    factors = sympy.Mul.make_args(sympy.factor_terms(base))
+    return any((f.is_nonnegative or f.is_nonpositive) and f.is_zero is not False for f in factors)
 
 
 def _held(name: str, *args: sympy.Expr) -> sympy.Expr:
@@ -273,6 +320,11 @@ def _product(coefficient: sympy.Expr, factors: tuple[sympy.Expr, ...]) -> Formul
 
 
 def _operator(expr: sympy.Expr) -> Formula:
+    if isinstance(expr, _IllConditioned):
+        return from_sympy(expr.args[0])
+    if isinstance(expr, _Power):
+        base, power = expr.args
+        return sqrt(from_sympy(base)) if 2 * power == 1 else from_sympy(base) ** from_sympy(power)
     if isinstance(expr, Opaque):
         names = sorted(free_symbols(expr.stands_for))
         return substitute(

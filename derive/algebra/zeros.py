@@ -7,7 +7,8 @@ from fractions import Fraction
 from derive.algebra.normal import NormalForms
 from derive.algebra.ratios import OutOfReach, Polynomial, Ratio, collected, product
 from derive.language.defined import rational
-from derive.language.formula import Call, Formula, Symbol, call, exp, log, sqrt
+from derive.language.formula import Call, Formula, Symbol, exp, log, sqrt
+from derive.language.functions import entry
 from derive.language.traversal import free_symbols
 
 
@@ -68,16 +69,11 @@ def _inverted(node: Formula, value: Formula, name: str) -> Iterator[Formula]:
         "*": value / (b if first else a),
         "/": value * b if first else a / value,
         "neg": -value,
-        "abs": value,
-        "exp": log(value),
-        "log": exp(value),
-        "sqrt": value**2,
-        "atan": call("tan", value),
-        "sin": call("asin", value),
-        "cos": call("acos", value),
     }
     if node.name == "**" and (power := rational(b)):
         inverses["**"] = value ** (1 / power)
+    if inverse := entry(node.name).inverse:
+        inverses[node.name] = inverse(value)
     if node.name == "abs":
         yield from _inverted(a, -value, name)
     if node.name in inverses:

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from derive.language.claim import Domain
 from derive.language.formula import (
-    INFINITY,
+    ALLOWED_SIGNS,
     Call,
     Condition,
     Constant,
@@ -24,9 +24,10 @@ from derive.language.formula import (
     call,
     equal,
     formula,
+    is_infinite,
     unequal,
 )
-from derive.language.functions import FUNCTIONS
+from derive.language.functions import ARITHMETIC, FUNCTIONS, OPERATIONS
 from derive.language.traversal import BINDERS, children, free_symbols
 
 _POWER_BITS = 4096
@@ -47,25 +48,18 @@ def rational(node: Formula) -> Fraction | None:
     """The value of arithmetic on numerals, such as the exponent `-(1/2)`."""
     if isinstance(node, Number):
         return node.value
-    if not isinstance(node, Call) or node.name not in ("+", "-", "*", "/", "neg", "**"):
+    if not isinstance(node, Call) or node.name not in ARITHMETIC:
         return None
     if (a := rational(node.args[0])) is None:
         return None
     if node.name == "neg":
         return -a
-    match node.name, rational(node.args[1]):
-        case "+", Fraction() as b:
-            return a + b
-        case "-", Fraction() as b:
-            return a - b
-        case "*", Fraction() as b:
-            return a * b
-        case "/", Fraction() as b if b:
-            return a / b
-        case "**", Fraction() as b if a and b.denominator == 1:
-            size = abs(b) * (a.numerator * a.denominator).bit_length()
-            return a ** int(b) if size <= _POWER_BITS else None
-    return None
+    if (b := rational(node.args[1])) is None or (node.name == "/" and not b):
+        return None
+    if node.name == "**":
+        size = abs(b) * (a.numerator * a.denominator).bit_length()
+        return a ** int(b) if a and b.denominator == 1 and size <= _POWER_BITS else None
+    return OPERATIONS[node.name](a, b)
 
 
 def is_integer(node: Formula, integers: frozenset[str]) -> bool:
@@ -90,7 +84,7 @@ def _conditions(node: Formula | Relation, domain: Domain) -> Iterator[Relation]:
     elif isinstance(node, BINDERS):
         yield from _of_binder(node, domain)
     elif isinstance(node, Moment | Probability):
-        random = domain.random | set(domain.law_of)
+        random = domain.variables
         inside = side_conditions(*children(node), on=domain)
         yield from (each for each in inside if not free_symbols(each) & random)
     else:
@@ -137,7 +131,7 @@ def _of_binder(node: Formula, domain: Domain) -> Iterator[Relation]:
     yield from side_conditions(*ends, on=domain)
     integers, reached = domain.integers - {node.variable}, tuple[Relation, ...]()
     if isinstance(node, Ranged) and node.operator == "Sum":
-        finite = [end for end in ends if end not in (INFINITY, -INFINITY)]
+        finite = [end for end in ends if not is_infinite(end)]
         for end in finite:
             if not is_integer(end, domain.integers):
                 yield equal(end, call("floor", end))
@@ -167,13 +161,7 @@ def _plainly_true(relation: Relation) -> bool:
         return True
     if right is None or (left := rational(relation.left)) is None:
         return False
-    return relation.sign in (
-        ("<", "<=", "!=")
-        if left < right
-        else (">", ">=", "!=")
-        if left > right
-        else ("==", "<=", ">=")
-    )
+    return (left > right) - (left < right) in ALLOWED_SIGNS.get(relation.sign, ())
 
 
 def _plainly_positive(node: Formula) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from derive import limits
-from derive.errors import InputError
+from derive.errors import InputError, LimitError
 from derive.language.formula import (
     Call,
     Derivative,
@@ -15,7 +15,7 @@ from derive.language.formula import (
     Symbol,
     formula,
 )
-from derive.language.functions import FUNCTIONS
+from derive.language.functions import entry
 from derive.language.traversal import Node, children, map_children, substitute
 
 
@@ -42,7 +42,7 @@ def expand(node: Node, definitions: Mapping[str, Definition]) -> Node:
             return checked_size(map_children(node, expansion.of))
         return checked_size(expansion.of(node))
     except RecursionError:
-        raise InputError("the definitions are nested too deeply") from None
+        raise LimitError("the definitions are nested too deeply") from None
 
 
 def checked_size(node: Node) -> Node:
@@ -51,10 +51,10 @@ def checked_size(node: Node) -> Node:
     for _ in range(limits.FORMULA_DEPTH):
         nodes += len(level)
         if nodes > limits.FORMULA_NODES:
-            raise InputError(f"a formula has more than {limits.FORMULA_NODES:,} parts")
+            raise LimitError(f"a formula has more than {limits.FORMULA_NODES:,} parts")
         if not (level := [child for parent in level for child in children(parent)]):
             return node
-    raise InputError(f"a formula has more than {limits.FORMULA_DEPTH} operations in a row")
+    raise LimitError(f"a formula has more than {limits.FORMULA_DEPTH} operations in a row")
 
 
 class _Expansion:
@@ -79,7 +79,7 @@ class _Expansion:
                 raise InputError(f"{node.name} is redefined with another number of arguments")
             values = dict(zip(self.definitions[node.name].parameters, node.args, strict=True))
             return checked_size(substitute(self.body(node.name, bound.union(values)), values))
-        abbreviates = FUNCTIONS[node.name].abbreviates if node.name in FUNCTIONS else None
+        abbreviates = entry(node.name).abbreviates
         return abbreviates(*node.args) if abbreviates else node
 
     def arity(self, name: str) -> int | None:

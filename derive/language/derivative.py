@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from derive.language.defined import rational
 from derive.language.formula import Call, Formula, Symbol, formula, log
-from derive.language.functions import FUNCTIONS
+from derive.language.functions import entry
 from derive.language.traversal import free_symbols
 
 _ZERO, _ONE = formula(0), formula(1)
@@ -56,7 +56,7 @@ def _chain_rule(function: str, args: tuple[Formula, ...], slopes: list[Formula])
             return _times(v * (u if lowered == _ONE else u**lowered), du)
         case "**":
             return u**v * _plus(_times(dv, log(u)), _times(v / u, du))
-    if function not in FUNCTIONS or (rule := FUNCTIONS[function].derivative) is None:
+    if (rule := entry(function).derivative) is None:
         raise NotSmooth
     return _times(rule(u), du)
 

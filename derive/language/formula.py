@@ -164,6 +164,11 @@ MIRRORED: dict[Sign, Sign] = {
     "<": ">", ">": "<", "<=": ">=", ">=": "<=", "<~": ">~", ">~": "<~",
 }  # fmt: skip
 NEGATED: dict[Sign, Sign] = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+# The signs of left - right for which a relation holds.
+ALLOWED_SIGNS: dict[Sign, frozenset[int]] = {
+    "<": frozenset({-1}), "<=": frozenset({-1, 0}), "==": frozenset({0}),
+    ">": frozenset({1}), ">=": frozenset({0, 1}), "!=": frozenset({-1, 1}),
+}  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -236,6 +241,13 @@ def equal(left: Term, right: Term) -> Relation:
 
 def unequal(left: Term, right: Term) -> Relation:
     return Relation(formula(left), "!=", formula(right))
+
+
+def infinite_sign(end: Formula) -> int:
+    """1 for `oo`, -1 for `-oo`, and 0 for anything else."""
+    if isinstance(end, Call) and end.name == "neg":
+        return -infinite_sign(end.args[0])
+    return int(end == INFINITY)
 
 
 def is_infinite(end: Formula) -> bool:

@@ -1,10 +1,11 @@
-"""The named laws, one entry each."""
+"""The named laws, one entry each. `blurred`, `stability` and `moment` are optional short cuts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from math import comb, factorial, prod
 from operator import add, mul
+from typing import Any
 
 from derive.language.formula import INFINITY, PI, Condition, Formula, Term, call, exp, formula, sqrt
 
@@ -18,6 +19,7 @@ class Family:
     valid: Callable[..., Condition]
     support: Callable[..., tuple[Term, Term]]
     density: Callable[..., Formula]  # of a discrete law, the mass at each integer of the support
+    draw: Callable[..., Any]  # for experiments; it takes a NumPy generator and a shape first
     discrete: bool = False
     # The density of X + σZ for a standard normal Z. It takes the point and σ > 0 first.
     blurred: Callable[..., Formula] | None = None
@@ -85,6 +87,7 @@ FAMILIES = {
             lambda mean, sd: (sd > 0,),
             _line,
             lambda x, mean, sd: exp(-((x - mean) ** 2) / (2 * sd**2)) / (sd * sqrt(2 * PI)),
+            lambda rng, shape, mean, sd: rng.normal(mean, sd, shape),
             stability=2,
             moment=lambda k, mean, sd: _symmetric_moment(
                 k, mean, sd, lambda j: prod(range(1, j, 2))
@@ -96,6 +99,7 @@ FAMILIES = {
             lambda loc, scale: (scale > 0,),
             _line,
             lambda x, loc, scale: scale / (PI * (scale**2 + (x - loc) ** 2)),
+            lambda rng, shape, loc, scale: loc + scale * rng.standard_cauchy(shape),
             blurred=lambda x, sigma, loc, scale: (
                 call(BLURRED_STUDENT, (x - loc) / scale, sigma / scale, 1) / scale
             ),
@@ -107,6 +111,7 @@ FAMILIES = {
             lambda loc, scale: (scale > 0,),
             _line,
             lambda x, loc, scale: exp(-abs(x - loc) / scale) / (2 * scale),
+            lambda rng, shape, loc, scale: rng.laplace(loc, scale, shape),
             blurred=_blurred_laplace,
             moment=lambda k, loc, scale: _symmetric_moment(k, loc, scale, factorial),
         ),
@@ -116,6 +121,7 @@ FAMILIES = {
             lambda df: (df > 0,),
             _line,
             _student,
+            lambda rng, shape, df: rng.standard_t(df, shape),
             blurred=lambda x, sigma, df: call(BLURRED_STUDENT, x, sigma, df),
         ),
         Family(
@@ -124,6 +130,7 @@ FAMILIES = {
             lambda a, b: (a < b,),
             lambda a, b: (a, b),
             lambda x, a, b: 1 / (b - a),
+            lambda rng, shape, a, b: rng.uniform(a, b, shape),
             blurred=_blurred_uniform,
             moment=lambda k, a, b: (
                 reduce(add, (a**j * b ** (k - j) for j in range(k + 1))) / (k + 1)
@@ -135,6 +142,7 @@ FAMILIES = {
             lambda rate: (rate > 0,),
             _half_line,
             lambda x, rate: rate * exp(-rate * x),
+            lambda rng, shape, rate: rng.exponential(1 / rate, shape),
             blurred=_blurred_exponential,
             moment=lambda k, rate: factorial(k) / rate**k,
         ),
@@ -144,6 +152,7 @@ FAMILIES = {
             lambda df: (df > 0,),
             _half_line,
             lambda x, df: x ** (df / 2 - 1) * exp(-x / 2) / (2 ** (df / 2) * call("gamma", df / 2)),
+            lambda rng, shape, df: rng.chisquare(df, shape),
             moment=lambda k, df: reduce(mul, (df + 2 * j for j in range(k))),
         ),
         Family(
@@ -152,6 +161,7 @@ FAMILIES = {
             lambda p: (p >= 0, p <= 1),
             lambda p: (0, 1),
             lambda k, p: k * p + (1 - k) * (1 - p),
+            lambda rng, shape, p: rng.binomial(1, p, shape),
             discrete=True,
         ),
         Family(
@@ -160,6 +170,7 @@ FAMILIES = {
             lambda mean: (mean > 0,),
             _half_line,
             lambda k, mean: exp(-mean) * mean**k / call("factorial", k),
+            lambda rng, shape, mean: rng.poisson(mean, shape),
             discrete=True,
             moment=_poisson_moment,
         ),

@@ -17,6 +17,7 @@ from derive.language.formula import (
     log,
     sqrt,
 )
+from derive.language.functions import ARITHMETIC
 from derive.language.traversal import free_symbols, fresh_name
 
 NOUGHT, UNITY = formula(0), formula(1)
@@ -87,7 +88,7 @@ def coefficients(node: Formula, name: str, degree: int) -> list[Formula] | None:
         return [node]
     if isinstance(node, Symbol):
         return [NOUGHT, UNITY]
-    if not isinstance(node, Call) or node.name not in ("+", "-", "*", "/", "neg", "**"):
+    if not isinstance(node, Call) or node.name not in ARITHMETIC:
         return None
     if (a := coefficients(node.args[0], name, degree)) is None:
         return None

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
-from flint import arb, fmpq
+from flint import arb
 
 from derive.language.formula import (
-    INFINITY,
+    ALLOWED_SIGNS,
     Call,
     Condition,
     Constant,
@@ -18,12 +18,13 @@ from derive.language.formula import (
     Piecewise,
     Relation,
     Symbol,
+    infinite_sign,
 )
 from derive.language.laws import Law
 from derive.language.traversal import free_symbols
 from derive.numerics import constants
 from derive.numerics.constants import Exact
-from derive.numerics.exact import NOWHERE, SIGNS, Point, Scope, closed_form, look_up, scope_of
+from derive.numerics.exact import NOWHERE, Point, Scope, closed_form, look_up, scope_of
 from derive.numerics.failures import (
     Divergent,
     NoEnclosure,
@@ -33,7 +34,7 @@ from derive.numerics.failures import (
     time_limit,
 )
 from derive.numerics.images import apply, masses
-from derive.numerics.intervals import Interval
+from derive.numerics.intervals import Interval, fmpq_of
 
 _MASSES = ("cap_mass", "ball_mass")
 
@@ -67,13 +68,6 @@ def bounds(
         raise Unknown("time ran out") from None
 
 
-def infinite_sign(node: Formula) -> int:
-    """1 for `oo`, -1 for `-oo`, and 0 for anything else."""
-    if isinstance(node, Call) and node.name == "neg":
-        return -infinite_sign(node.args[0])
-    return int(node == INFINITY)
-
-
 @dataclass(frozen=True, slots=True)
 class Box:
     """Where a formula is evaluated: a value or an interval for each symbol, and the laws."""
@@ -98,7 +92,7 @@ class Box:
                 return value if isinstance(value, Interval) else constants.enclosure(value)
             case Number(value):
                 whole = value.denominator == 1
-                return Interval.of(value.numerator if whole else fmpq(*value.as_integer_ratio()))
+                return Interval.of(value.numerator if whole else fmpq_of(value))
             case Constant("oo"):
                 raise Divergent("oo is not a real number", 1)
             case Constant():
@@ -137,7 +131,7 @@ class Box:
             signs = frozenset({(gap > 0) - (gap < 0)})
         else:
             signs = self.signs(relation.left - relation.right)
-        allowed = SIGNS[relation.sign]
+        allowed = ALLOWED_SIGNS[relation.sign]
         return True if signs <= allowed else None if signs & allowed else False
 
     def all_true(self, condition: Condition) -> bool | None:

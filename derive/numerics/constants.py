@@ -107,6 +107,11 @@ def atom(name: str, *args: Any) -> Closed:
     return Closed({frozenset({(Atom(name, args), fmpq(1))}): fmpq(1)})
 
 
+def some(values: Interval) -> Closed:
+    """An unknown number in `values`. Intervals compare by identity, so the copy equals no other."""
+    return atom("within", Interval(values.low, values.high))
+
+
 PI = atom("pi")
 
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from flint import arb, ctx, fmpq, fmpz
 
-from derive.numerics.intervals import Interval, magnitude
+from derive.numerics.intervals import Interval, fmpq_of, magnitude
 from derive.numerics.value import Value
 
 
@@ -33,7 +33,7 @@ def approximate(values: Interval, digits: int) -> Value:
 
 
 def rational_value(x: Fraction, digits: int) -> Value:
-    return _rational_value(fmpq(x.numerator, x.denominator), digits)
+    return _rational_value(fmpq_of(x), digits)
 
 
 def _rational_value(x: fmpq, digits: int) -> Value:

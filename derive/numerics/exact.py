@@ -8,6 +8,7 @@ from flint import arb, fmpq
 
 from derive.errors import InputError
 from derive.language.formula import (
+    ALLOWED_SIGNS,
     Call,
     Constant,
     Derivative,
@@ -17,24 +18,18 @@ from derive.language.formula import (
     Piecewise,
     Ranged,
     Relation,
-    Sign,
     Symbol,
 )
 from derive.numerics.constants import PI, Closed, Exact, atom, exponential, sign
 from derive.numerics.failures import NoEnclosure, OutOfTime, Unknown, check_time, time_limit
 from derive.numerics.identities import is_integer, value_of
-from derive.numerics.intervals import Interval
+from derive.numerics.intervals import Interval, fmpq_of, fraction_of
 
 Point: TypeAlias = Mapping[str, Fraction | int | arb | Interval | Exact]  # as callers give it
 Scope: TypeAlias = Mapping[str, Interval | Exact]
 
 NOWHERE: Point = {}
 
-# The signs of left - right for which a relation holds.
-SIGNS: dict[Sign, frozenset[int]] = {
-    "<": frozenset({-1}), "<=": frozenset({-1, 0}), "==": frozenset({0}),
-    ">": frozenset({1}), ">=": frozenset({0, 1}), "!=": frozenset({-1, 1}),
-}  # fmt: skip
 _MOST_SUMMANDS = 2000
 
 
@@ -45,7 +40,7 @@ def exact(formula: Formula, at: Point = NOWHERE) -> Fraction | None:
             value = closed_form(formula, scope_of(at))
     except (NoEnclosure, OutOfTime):
         return None
-    return None if isinstance(value, Closed) else Fraction(int(value.p), int(value.q))
+    return None if isinstance(value, Closed) else fraction_of(value)
 
 
 def scope_of(at: Point) -> Scope:
@@ -54,7 +49,7 @@ def scope_of(at: Point) -> Scope:
 
 def _given(value: Fraction | int | arb | Interval | Exact) -> Interval | Exact:
     if isinstance(value, Fraction | int):
-        return fmpq(value.numerator, value.denominator)
+        return fmpq_of(value)
     return Interval.of(value) if isinstance(value, arb) else value
 
 
@@ -70,7 +65,7 @@ def closed_form(
     """`other` encloses the parts that have no closed form, such as integrals."""
     match node:
         case Number(value):
-            return fmpq(value.numerator, value.denominator)
+            return fmpq_of(value)
         case Symbol(name):
             given = look_up(name, scope)
             if not isinstance(given, Interval):
@@ -109,4 +104,7 @@ def closed_form(
 def _is_true(
     relation: Relation, scope: Scope, other: Callable[[Formula, Scope], Interval] | None
 ) -> bool:
-    return sign(closed_form(relation.left - relation.right, scope, other)) in SIGNS[relation.sign]
+    return (
+        sign(closed_form(relation.left - relation.right, scope, other))
+        in ALLOWED_SIGNS[relation.sign]
+    )

@@ -48,6 +48,10 @@ def time_limit(seconds: float) -> Iterator[None]:
         _deadline = outer
 
 
+def is_late() -> bool:
+    return process_time() > _deadline
+
+
 def check_time() -> None:
-    if process_time() > _deadline:
+    if is_late():
         raise OutOfTime

@@ -1,34 +1,47 @@
-"""The range of each function over intervals, from its monotone pieces."""
+"""The image of intervals under each function, from its monotone pieces."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 from itertools import product
+from typing import NamedTuple
 
 from flint import arb, ctx
 
+from derive.language.defined import rational
+from derive.language.formula import Condition, Symbol
+from derive.language.functions import FUNCTIONS, entry
 from derive.language.laws import BLURRED_STUDENT
 from derive.numerics.failures import Undefined, Unknown
-from derive.numerics.intervals import HALF_LINE, INF, LINE, ONE, UNIT, ZERO, Interval, above, below
+from derive.numerics.intervals import (
+    HALF_LINE,
+    INF,
+    LINE,
+    ONE,
+    UNIT,
+    ZERO,
+    Interval,
+    above,
+    ball_of,
+    below,
+)
 from derive.numerics.roots import root
 from derive.numerics.special import student
 from derive.numerics.special.masses import ball_masses, cap_masses
 
 SIGNED_UNIT = Interval(-ONE, ONE)
 _ONE, _HALF = Interval.of(1), Interval.of(arb(0.5))
+_X = Symbol("x")
 
 
 def apply(name: str, args: list[Interval], lenient: bool = False) -> Interval:
     """The range of a function. If `lenient`, over just those points at which it is defined."""
     if name == "**":
         return _power(args[0], args[1], lenient)
-    if name in _DOMAINS:
-        args = [
-            _within(x, domain, name, lenient)
-            for x, domain in zip(args, _DOMAINS[name], strict=True)
-        ]
-    if name not in _RANGES:
-        raise Unknown(f"{name} has no definition")
-    values = _RANGES[name](*args)
+    if sides := _domain(name):
+        args = [side.checked(x, name, lenient) for x, side in zip(args, sides, strict=True)]
+    if name not in _IMAGES:
+        return _from_entry(name)(args[0], lenient)
+    values = _IMAGES[name](*args)
     if name in _WITH_POLES and not values.is_finite and _WITH_POLES[name](*args):
         if name == "/" and args[1].is_point:
             raise Undefined("division by zero")
@@ -39,33 +52,88 @@ def apply(name: str, args: list[Interval], lenient: bool = False) -> Interval:
     return values
 
 
-_Domain = tuple[arb, bool, arb]  # the lower end, whether it is excluded, and the upper end
-_REAL, _POSITIVE, _NONNEGATIVE = (-INF, False, INF), (ZERO, True, INF), (ZERO, False, INF)
-_PROBABILITY = (ZERO, False, ONE)
-_DOMAINS: dict[str, tuple[_Domain, ...]] = {
-    "log": (_POSITIVE,),
-    "sqrt": (_NONNEGATIVE,),
-    "asin": ((-ONE, False, ONE),),
-    "acos": ((-ONE, False, ONE),),
-    "loggamma": (_POSITIVE,),
-    "factorial": ((-ONE, True, INF),),
-    "binomial": ((-ONE, True, INF), _REAL),
-    "cap_mass": ((ONE, True, INF), _NONNEGATIVE),
-    "ball_mass": (_POSITIVE, _NONNEGATIVE, _POSITIVE, _NONNEGATIVE),
-    "kl": (_PROBABILITY, _PROBABILITY),
-    "kl_inverse": (_PROBABILITY, _NONNEGATIVE),
-}
+def arb_routine(name: str) -> Callable[[arb], arb] | None:
+    """Arb's own, for a function of one argument."""
+    if name not in FUNCTIONS or FUNCTIONS[name].arity != 1:
+        return None
+    return getattr(arb, FUNCTIONS[name].arb or name, None)
 
 
-def _within(x: Interval, domain: _Domain, name: str, lenient: bool) -> Interval:
-    low, excluded, high = domain
-    if (x.low > low if excluded else x.low >= low) and x.high <= high:
-        return x
-    if (x.high <= low if excluded else x.high < low) or x.low > high:
+class _Side(NamedTuple):
+    """The bounds that a domain puts on one argument."""
+
+    low: arb = -INF
+    high: arb = INF
+    low_open: bool = False
+    high_open: bool = False
+
+    def checked(self, x: Interval, name: str, lenient: bool) -> Interval:
+        low, high, low_open, high_open = self
+        if (x.low > low if low_open else x.low >= low) and (
+            x.high < high if high_open else x.high <= high
+        ):
+            return x
+        if (x.high <= low if low_open else x.high < low) or (
+            x.low >= high if high_open else x.low > high
+        ):
+            raise Undefined(f"{name} is undefined at {x.high.str(6, radius=False)}")
+        if lenient:
+            return x.meet(Interval(low, high))
+        raise Unknown(f"{name} may be undefined")
+
+
+def _side(x: Symbol, condition: Condition) -> tuple[_Side, Condition]:
+    """The relations that compare `x` with an exact number, as bounds, and the other relations."""
+    side, others = _Side(), []
+    for each in condition:
+        value = rational(each.right) if each.left == x and each.is_inequality else None
+        if value is None or not (end := ball_of(value)).is_exact():
+            others.append(each)
+        elif ">" in each.sign:
+            side = side._replace(low=end, low_open=each.is_strict)
+        else:
+            side = side._replace(high=end, high_open=each.is_strict)
+    return side, tuple(others)
+
+
+@cache
+def _domain(name: str) -> tuple[_Side, ...]:
+    """Nothing, if no argument has a bound. A function in `_IMAGES` sees to the rest by itself."""
+    xs = [Symbol(f"x{i}") for i in range(entry(name).arity)]
+    sides = tuple(_side(x, entry(name).domain(*xs))[0] for x in xs)
+    return sides if any(side != _Side() for side in sides) else ()
+
+
+@cache
+def _from_entry(name: str) -> Callable[[Interval, bool], Interval]:
+    """Arb's routine: at the two ends if the function is monotone, and else on the whole ball."""
+    function, routine = entry(name), arb_routine(name)
+    if routine is None:
+        raise Unknown(f"{name} has no definition")
+    image, unchecked = _side(_X, function.image(_X))[0], _side(_X, function.domain(_X))[1]
+    bounds, direction = Interval(image.low, image.high), function.direction
+
+    def at(end: arb) -> arb:
+        return routine(end) if end.is_finite() else direction * end
+
+    def values(x: Interval, lenient: bool) -> Interval:
+        if unchecked and not _is_inside(x, unchecked, name, lenient):
+            return bounds
+        if not direction:
+            return _on_ball(routine, x).meet(bounds)
+        return (x.rising(at) if direction > 0 else x.falling(at)).meet(bounds)
+
+    return values
+
+
+def _is_inside(x: Interval, domain: Condition, name: str, lenient: bool) -> bool:
+    from derive.numerics.balls import Box  # it is built on this module
+
+    if (truth := Box({_X.name: x}).all_true(domain)) is False:
         raise Undefined(f"{name} is undefined at {x.high.str(6, radius=False)}")
-    if lenient:
-        return x.meet(Interval(low, high))
-    raise Unknown(f"{name} may be undefined")
+    if not (truth or lenient):
+        raise Unknown(f"{name} may be undefined")
+    return bool(truth)
 
 
 def _power(x: Interval, p: Interval, lenient: bool) -> Interval:
@@ -80,7 +148,7 @@ def _power(x: Interval, p: Interval, lenient: bool) -> Interval:
             raise Unknown("a negative base needs an integer exponent")
         size = _power(abs(x), p, lenient)
         return size.hull(-size)
-    x = _within(x, _NONNEGATIVE if p.high >= 0 else _POSITIVE, "this power", lenient)
+    x = _Side(ZERO, low_open=not p.high >= 0).checked(x, "this power", lenient)
     if x.low == 0 and p.low < 0 and not lenient:
         raise Unknown("a divisor may be zero")
     if x.high == 0:
@@ -99,19 +167,13 @@ def _log(x: Interval) -> Interval:
     return x.rising(lambda end: end.log() if end.is_finite() else end)
 
 
-def _saturating(f: Callable[[arb], arb], limit: Callable[[], arb]) -> Callable[..., Interval]:
-    """An odd increasing function that tends to `limit`."""
-
-    def values(x: Interval) -> Interval:
-        top = above(limit())
-        ends = x.rising(lambda end: f(end) if end.is_finite() else end.sgn() * limit())
-        return ends.meet(Interval(-top, top))
-
-    return values
+def _atan(x: Interval) -> Interval:
+    top = above(arb.pi() / 2)
+    return _rising(arb.atan)(x).meet(Interval(-top, top))
 
 
 def _rising(f: Callable[[arb], arb]) -> Callable[..., Interval]:
-    """An increasing function that is unbounded where its argument is."""
+    """An increasing function. An infinite end stays infinite."""
     return lambda x: x.rising(lambda end: f(end) if end.is_finite() else end)
 
 
@@ -131,11 +193,6 @@ def _wave(x: Interval, f: Callable[[arb], arb], crest: float) -> Interval:
 
 def _tan(x: Interval) -> Interval:
     return x.rising(arb.tan) if _wave(x, arb.cos, 0).sign else LINE
-
-
-def _erfc(x: Interval) -> Interval:
-    ends = x.falling(lambda end: end.erfc() if end.is_finite() else 1 - end.sgn())
-    return ends.meet(Interval(ZERO, arb(2)))
 
 
 def _loggamma(x: Interval) -> Interval:
@@ -238,7 +295,8 @@ def _ends(x: Interval) -> tuple[arb, ...]:
     return (x.low,) if x.is_point else (x.low, x.high)
 
 
-_RANGES: dict[str, Callable[..., Interval]] = {
+# Operations, and the functions for which `_from_entry` has no answer or a loose one.
+_IMAGES: dict[str, Callable[..., Interval]] = {
     "+": Interval.__add__,
     "-": Interval.__sub__,
     "*": Interval.__mul__,
@@ -251,18 +309,11 @@ _RANGES: dict[str, Callable[..., Interval]] = {
     "ceil": _rising(arb.ceil),
     "exp": _exp,
     "log": _log,
-    "sqrt": _rising(arb.sqrt),
     "sin": lambda x: _wave(x, arb.sin, 0.5),
     "cos": lambda x: _wave(x, arb.cos, 0),
     "tan": _tan,
-    "sinh": _rising(arb.sinh),
     "cosh": lambda x: _rising(arb.cosh)(abs(x)).meet(Interval(ONE, INF)),
-    "tanh": _saturating(arb.tanh, lambda: ONE),
-    "asin": _rising(arb.asin),
-    "acos": lambda x: x.falling(arb.acos),
-    "atan": _saturating(arb.atan, lambda: arb.pi() / 2),
-    "erf": _saturating(arb.erf, lambda: ONE),
-    "erfc": _erfc,
+    "atan": _atan,
     "gamma": _gamma,
     "loggamma": _loggamma,
     "digamma": _digamma,

@@ -1,11 +1,15 @@
 """Closed intervals with exact ends, rounded outwards at flint's ambient precision.
 
 A ball cannot hold [1e-20, 1] without also holding 0, nor a half-line. An interval can.
+
+A comparison of balls is true only if it is certain, so none with NaN is, and Python's `min` and
+`max` would drop a NaN. Even `-x` and `abs(x)` round. So ends come from `below` and `above`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
@@ -23,6 +27,20 @@ def above(x: arb) -> arb:
     return INF if (end := x.upper()).is_nan() else end
 
 
+def fmpq_of(x: Fraction | int) -> fmpq:
+    return fmpq(x.numerator, x.denominator)
+
+
+def ball_of(x: Fraction | int) -> arb:
+    return arb(fmpq_of(x))
+
+
+def fraction_of(x: arb | fmpq) -> Fraction:
+    """A ball must be exact and finite, and of modest magnitude."""
+    ratio = x.fmpq() if isinstance(x, arb) else x
+    return Fraction(int(ratio.p), int(ratio.q))
+
+
 def power_of_two(exponent: int) -> arb:
     return arb((1, exponent))
 
@@ -31,6 +49,15 @@ def magnitude(x: arb) -> int:
     """The least n with |x| < 2**n, for a finite ball; 0 for zero."""
     mantissa, exponent = x.abs_upper().man_exp()
     return int(exponent + mantissa.bit_length())
+
+
+def _outwards(end: arb, side: int) -> str:
+    """Ten digits on that side of `end`. Arb's own may be off by one in the last place."""
+    if not end.is_finite():
+        return "oo" if side > 0 else "-oo"
+    if "+/-" in end.str(10):
+        end = (end + side * abs(end) * power_of_two(-28)).mid()
+    return str(end.str(10, radius=False))
 
 
 class Interval:
@@ -49,7 +76,7 @@ class Interval:
         return Interval(ball, ball) if ball.is_exact() else Interval(ball.lower(), ball.upper())
 
     def __repr__(self) -> str:
-        return f"[{self.low.str(10, radius=False)}, {self.high.str(10, radius=False)}]"
+        return f"[{_outwards(self.low, -1)}, {_outwards(self.high, 1)}]"
 
     @property
     def ball(self) -> arb:

@@ -70,3 +70,31 @@ def test_what_sympy_cannot_hold_comes_back(text):
 def test_users_get_sympys_own_functions():
     real = sympy.Symbol("x", real=True)
     assert natively(to_sympy(read("max(abs(x), 1)"))) == sympy.Max(sympy.Abs(real), 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "log(1 + 10**(-16)) - 10**(-17)",
+        "log(1 + 2**(-60)) - 2**(-70)",
+        "log(1 + exp(-36)) - 10**(-17)",
+        "acos(1 - 10**(-30)) - 10**(-20)",
+    ],
+)
+def test_sympy_is_not_left_to_guess_the_sign_of_a_constant(text):
+    expr = to_sympy(read(text))
+    assert holds(from_sympy(expr) > 0)
+    assert not expr.is_nonpositive
+    assert to_sympy(read("log(2) - 1/2")).is_positive
+
+
+@pytest.mark.parametrize("text", ["sqrt(a*b)", "sqrt(a**2*b)", "sqrt(a*b + a/2)", "(a*b)**(1/3)"])
+def test_a_root_keeps_its_domain(text):
+    expr = to_sympy(read(text), {"a": sympy.Symbol("a", nonnegative=True)})
+    for rewritten in (expr, sympy.expand(expr), sympy.factor_terms(expr)):
+        assert holds(from_sympy(rewritten) >= 0, {"a": 0, "b": -1})
+
+
+def test_an_undefined_argument_is_bad_input():
+    with pytest.raises(InputError):
+        from_sympy(to_sympy(read("max(1/0, 1)")))

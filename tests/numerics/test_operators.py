@@ -217,6 +217,7 @@ def test_what_is_not_finite_says_so(text, cause):
         "Integral(log(x), (x, -1, 1))",
         "Sum(1/(k - 5), (k, 1, 10))",
         "Sum(k, (k, 1, 5/2))",
+        "Integral(x, (x, log(-1), log(-1)))",
         "Integral(kl(2, q), (q, 3, 4))",
         "Limit((-2)**x, x, 1/2)",
         "Derivative(abs(x), (x, 0))",

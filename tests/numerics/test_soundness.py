@@ -14,8 +14,10 @@ from derive.numerics.asymptotic.expansions import Regime, as_ball
 from derive.numerics.asymptotic.formulas import expand
 from derive.numerics.asymptotic.monomials import power_of_x
 from derive.numerics.balls import Box, bounds, enclose
+from derive.numerics.compiled.taylor import series
+from derive.numerics.exact import exact
 from derive.numerics.failures import NoEnclosure, Undefined, Unknown
-from derive.numerics.intervals import INF, Interval
+from derive.numerics.intervals import INF, Interval, ball_of
 from derive.numerics.uncertified.reference import reference
 from derive.syntax.context import Context
 
@@ -156,3 +158,24 @@ def test_parameters_given_as_balls(text, closed_form):
     assert values.width < 0.5
     for x in (Fraction(63, 64), Fraction(65, 64)):
         assert_holds(values, substitute(read(closed_form), {"x": x}))
+
+
+def test_two_numbers_with_one_enclosure_do_not_cancel():
+    gap = Context().formula("Derivative(sin(x), x) - Derivative(sin(x + 1), x)")
+    assert exact(gap, {"x": Interval(arb(0), arb(10))}) is None
+
+
+def test_a_series_of_zeros_does_not_hide_a_singular_factor():
+    f = Context().formula("x**20*(x**2)**(-41/4)")
+    with pytest.raises(Unknown):
+        series(f, "x", arb(0), Box({}), 3)
+
+
+def test_an_interval_is_printed_outwards():
+    for x in (Fraction(1, 3), Fraction(-2, 3), Fraction(1, 2)):
+        low, high = map(Fraction, str(Interval.of(ball_of(x))).strip("[]").split(", "))
+        assert x - Fraction(1, 10**8) < low <= x <= high < x + Fraction(1, 10**8)
+
+
+def test_a_function_that_is_not_ours_is_not_looked_up_in_arb():
+    assert enclose(call("zeta", 2)).is_nan()

@@ -120,7 +120,7 @@ def _growing_part(f: Expansion) -> tuple[Combination, Expansion] | None:
     if rest.trend > 0 or None in map(as_basis, growing):
         return None
     exactly = {
-        basis: constants.atom("within", as_interval(c)) if isinstance(c, acb) else c
+        basis: constants.some(as_interval(c)) if isinstance(c, acb) else c
         for m, c in growing.items()
         if (basis := as_basis(m))
     }

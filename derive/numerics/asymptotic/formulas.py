@@ -14,6 +14,7 @@ from flint import acb, arb, ctx, fmpq
 from derive.language import defined, laws
 from derive.language.derivative import NotSmooth, derivative
 from derive.language.formula import (
+    ALLOWED_SIGNS,
     PI,
     Call,
     Formula,
@@ -23,10 +24,11 @@ from derive.language.formula import (
     call,
     exp,
     formula,
+    infinite_sign,
     log,
     sqrt,
 )
-from derive.language.functions import FUNCTIONS
+from derive.language.functions import entry
 from derive.language.shapes import depends, spelled_out
 from derive.language.traversal import substitute
 from derive.numerics import constants
@@ -43,10 +45,9 @@ from derive.numerics.asymptotic.monomials import (
     compare,
     power_of_x,
 )
-from derive.numerics.balls import Box, infinite_sign
+from derive.numerics.balls import Box
 from derive.numerics.compiled.taylor import series
 from derive.numerics.constants import Exact
-from derive.numerics.exact import SIGNS
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
 from derive.numerics.identities import HALF, is_integer
 from derive.numerics.images import apply
@@ -91,6 +92,8 @@ def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
             case Call() if (simpler := spelled_out(node)) is not None:
                 with suppress(Undefined):  # its domain may be the smaller one
                     return of(simpler)
+            case Call(function, args) if equals := entry(function).equals:
+                return of(equals(*args))
             case Call(function, (a,)):
                 return _function(function, of(a))
             case Ranged("Integral" | "Sum") if not depends(replace(node, low=PI, high=PI), name):
@@ -98,7 +101,10 @@ def expand(node: Formula, name: str, value: Expansion, box: Box) -> Expansion:
                     return running(node)
             case Piecewise(cases):
                 for case, condition in cases:
-                    if all(sign(each.left, each.right) in SIGNS[each.sign] for each in condition):
+                    if all(
+                        sign(each.left, each.right) in ALLOWED_SIGNS[each.sign]
+                        for each in condition
+                    ):
                         return of(case)
                 raise Undefined("no case applies")
         values = LINE
@@ -170,7 +176,7 @@ def _taylor(
         return u.regime.term(known[0])
     n, middle, box = u.regime.length, as_interval(centre), Box({})
     if len(known) < n:
-        named = centre if not isinstance(centre, acb) else constants.atom("within", middle)
+        named = centre if not isinstance(centre, acb) else constants.some(middle)
         known = known + _coefficients(shape, named, n, ctx.prec)[len(known) :]
     remainder = series(shape, _Z.name, (middle + u.values().hull(Interval.of(0))).ball, box, n + 1)
     return u.polynomial(known[:n], remainder[n])
@@ -180,7 +186,7 @@ def _taylor(
 def _coefficients(shape: Formula, centre: Exact, n: int, _bits: int) -> list[Coefficient]:
     """As atoms, and remembered, so that they cancel between two expansions at one point."""
     found = series(shape, _Z.name, constants.enclosure(centre).ball, Box({}), n)
-    return [constants.atom("within", Interval.of(c)) for c in found]
+    return [constants.some(Interval.of(c)) for c in found]
 
 
 def _function(name: str, f: Expansion) -> Expansion:
@@ -193,7 +199,7 @@ def _function(name: str, f: Expansion) -> Expansion:
     if name in _AT_SINGULARITIES and c in _AT_SINGULARITIES[name][0]:
         return _formula(_AT_SINGULARITIES[name][1], f)
     try:
-        known, slope = [elementary.constant_value(name, c)], FUNCTIONS[name].derivative
+        known, slope = [elementary.constant_value(name, c)], entry(name).derivative
     except Undefined:
         with suppress(Unknown):
             apply(name, [f.values()])  # it may be undefined nearby too
@@ -263,10 +269,6 @@ _FUNCTIONS: dict[str, Callable[..., Expansion]] = {
     "log": elementary.log,
     "sin": elementary.sin,
     "cos": lambda f: elementary.sin(f + f.regime.term(constants.PI * HALF)),
-    "tan": lambda f: _formula(call("sin", _Z) / call("cos", _Z), f),
-    "sinh": lambda f: (elementary.exp(f) - elementary.exp(-f)).scaled(HALF),
-    "cosh": lambda f: (elementary.exp(f) + elementary.exp(-f)).scaled(HALF),
-    "tanh": lambda f: _formula(1 - 2 / (exp(2 * _Z) + 1), f),
     "abs": elementary.absolute,
     "max": lambda *fs: reduce(elementary.larger, fs),
     "min": lambda *fs: -reduce(elementary.larger, (-f for f in fs)),

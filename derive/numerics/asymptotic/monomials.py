@@ -10,7 +10,7 @@ from flint import acb, arb, ctx, fmpq
 
 from derive.numerics.constants import Exact, enclosure, sign
 from derive.numerics.failures import Unknown
-from derive.numerics.intervals import ONE, ZERO, above
+from derive.numerics.intervals import ONE, ZERO, above, fmpq_of, fraction_of
 
 # (r, s) stands for x**r·log(x)**s, and sorts by growth. Two more continue the order downwards.
 Basis: TypeAlias = tuple[Fraction | int, Fraction | int]
@@ -66,7 +66,7 @@ def of_basis(basis: Basis) -> Monomial | None:
     if basis == LOG_LOG_LOG:
         return None
     powers = [(LOG_LOG_LOG, 1)] if basis == LOG_LOG else zip((LOG, LOG_LOG), basis, strict=True)
-    return Monomial(frozenset((b, fmpq(c.numerator, c.denominator)) for b, c in powers if c))
+    return Monomial(frozenset((b, fmpq_of(c)) for b, c in powers if c))
 
 
 @lru_cache(maxsize=256)
@@ -76,7 +76,7 @@ def as_basis(growing: Monomial) -> Basis | None:
     powers = None if growing.phase else growing.power_and_log
     if powers is None or not all(isinstance(c, fmpq) for c in powers):
         return None
-    r, s = (int(c.p) if c.q == 1 else Fraction(int(c.p), int(c.q)) for c in powers)  # type: ignore[union-attr]
+    r, s = (int(c.p) if c.q == 1 else fraction_of(c) for c in powers)  # type: ignore[union-attr]
     return r, s
 
 
@@ -114,7 +114,7 @@ def compare(a: Monomial, b: Monomial) -> int:
 def _value(basis: Basis, x: arb) -> arb:
     if basis <= LOG_LOG:
         return x.log().log() if basis == LOG_LOG else x.log().log().log()
-    r, s = (fmpq(c.numerator, c.denominator) for c in basis)
+    r, s = (fmpq_of(c) for c in basis)
     return x**r * x.log() ** s
 
 
@@ -159,7 +159,7 @@ def _ratio(smaller: Basis | None, larger: Basis, start: int) -> arb:
         return (ONE if larger == LOG_LOG else _ratio(LOG_LOG, larger, start)) / 2
     if smaller == LOG_LOG:  # log(y) <= y**s·log(Y)/Y**s for y >= Y, if s·log(Y) >= 1
         s = Fraction(larger[1]) / 2 if larger[0] == 0 and larger[1] <= 1 else 1
-        exponent = fmpq(s.numerator, s.denominator)
+        exponent = fmpq_of(s)
         peak = arb(start).log().log().max(1 / arb(exponent))
         return peak / (exponent * peak).exp() * _ratio((0, s), larger, start)
     return supremum(over((smaller and of_basis(smaller)) or UNIT, of_basis(larger) or UNIT), start)

@@ -28,7 +28,7 @@ from derive.numerics.asymptotic.monomials import (
 )
 from derive.numerics.constants import quotient
 from derive.numerics.failures import OutOfReach, Unknown
-from derive.numerics.intervals import ZERO, above
+from derive.numerics.intervals import ZERO, above, fmpq_of
 
 _X, _LOG_X, _LOG_LOG_X = (of_basis(basis) or UNIT for basis in (LINEAR, LOG, LOG_LOG))
 _FALLING = Monomial(frozenset({(LINEAR, fmpq(-1))}))
@@ -42,7 +42,7 @@ def _relative_slope(m: Monomial, regime: Regime) -> Expansion:
             divisor = times(times(_X, _LOG_X), _LOG_LOG_X if basis == LOG_LOG_LOG else UNIT)
             terms.append((divisor.raised(-1), c))
         else:
-            r, s = (fmpq(k.numerator, k.denominator) for k in basis)
+            r, s = (fmpq_of(k) for k in basis)
             lowered = over(of_basis(basis) or UNIT, _X)
             terms += [(lowered, c * r), (over(lowered, _LOG_X), c * s)]
     return Regime(regime.start, len(terms) + 1, len(terms)).expansion(terms)

@@ -16,9 +16,10 @@ from derive.numerics.asymptotic.monomials import (
     supremum,
     times,
 )
+from derive.numerics.compiled.taylor import series_length
 from derive.numerics.constants import Exact, sign
 from derive.numerics.failures import Divergent, OutOfReach, Unknown, check_time
-from derive.numerics.intervals import ZERO, above, power_of_two
+from derive.numerics.intervals import ZERO, above, fmpq_of, power_of_two
 
 _BORDER = times(power_of_x(-1), (of_basis((0, 1)) or UNIT).raised(-1))  # 1/(x log x)
 
@@ -54,7 +55,7 @@ def _converges(m: Monomial) -> bool:
 def _wave(phase: Combination) -> tuple[fmpq, Exact] | None:
     """r and ω, if the phase is ω·x**r."""
     ((r, s), omega), *others = phase
-    return None if others or s or not r else (fmpq(r.numerator, r.denominator), omega)
+    return None if others or s or not r else (fmpq_of(r), omega)
 
 
 def _report_divergence(f: Expansion, endless: list[Monomial], discrete: bool) -> NoReturn:
@@ -155,10 +156,7 @@ def _kernel(omega: arb | None, discrete: bool, n: int) -> list[acb]:
     """The weights of g, g', ...: the series of the tail of exp((t + iω)x) from 0."""
     if omega is None:
         return [acb(-arb.bernoulli(j + 1) / arb.fac_ui(j + 1)) for j in range(n)]
-    outer, ctx.cap = ctx.cap, n
-    try:
+    with series_length(n):
         exponent = acb_series([acb(0, omega), 1])
         weights = 1 / (1 - exponent.exp()) if discrete else -1 / exponent
-    finally:
-        ctx.cap = outer
     return [weights[j] for j in range(n)]

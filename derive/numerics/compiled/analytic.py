@@ -9,13 +9,13 @@ from dataclasses import replace
 from flint import acb, arb, ctx
 
 from derive.language.defined import rational
-from derive.language.formula import Call, Formula, Ranged, Symbol
+from derive.language.formula import Call, Formula, Ranged, Symbol, infinite_sign
 from derive.language.laws import BLURRED_STUDENT
 from derive.language.shapes import depends, factors, product
-from derive.numerics.balls import infinite_sign
 from derive.numerics.compiled.arithmetic import MEROMORPHIC, Arithmetic, Compiled
 from derive.numerics.constants import enclosure
 from derive.numerics.failures import NoEnclosure, check_time
+from derive.numerics.images import apply
 from derive.numerics.intervals import ONE, ZERO, Interval
 from derive.numerics.special import student
 
@@ -48,7 +48,10 @@ def _square(z: acb) -> acb:
 
 
 class Analytic(Arithmetic):
-    """On complex rectangles. A finite result shows that the formula is analytic there."""
+    """On complex rectangles. A finite result shows that the formula is analytic there.
+
+    Arb gives NaN on a pole, but a finite ball across a branch cut, so each cut is checked here.
+    """
 
     functions = {  # noqa: RUF012
         **{name: getattr(acb, name) for name in MEROMORPHIC},
@@ -100,6 +103,9 @@ class Analytic(Arithmetic):
 
     def other(self, node: Formula) -> Compiled:
         match node:
+            case Call(name, (a,)) if slope := self.slope(name):
+                inner = self.compile(a)
+                return lambda at: _continued(name, slope, inner(at))
             case Ranged("Integral"):
                 return self._integral(node)
             case Ranged("Sum", body, variable, low, high) if not depends(low - high, *self.names):
@@ -148,6 +154,15 @@ class Analytic(Arithmetic):
                 return lambda at: _disc(mass * _along(rest, name, at, low(at), high(at), acb.union))
         f = inside.compile(node.body)
         return lambda at: (high(at) - low(at)) * _along(f, name, at, low(at), high(at), _mean)
+
+
+def _continued(name: str, slope: Callable[[acb], acb], z: acb) -> acb:
+    """A function, continued straight up from the real axis by its derivative."""
+    try:
+        on_axis = apply(name, [Interval.of(z.real)]).ball
+    except NoEnclosure:
+        return _NOT_ANALYTIC
+    return on_axis + acb(0, z.imag) * slope(acb(z.real, z.imag.union(ZERO)))
 
 
 def _has_logarithm(node: Formula) -> bool:

@@ -3,26 +3,21 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
-from itertools import repeat
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from flint import arb, fmpq
+from flint import arb
 
 from derive.language.defined import rational
 from derive.language.formula import Call, Formula, Symbol
-from derive.language.functions import FUNCTIONS
-from derive.language.laws import BLURRED_STUDENT
+from derive.language.functions import OPERATIONS, entry
 from derive.language.shapes import depends, spelled_out
 from derive.numerics.balls import Box
-from derive.numerics.failures import NoEnclosure, OutOfReach
 from derive.numerics.identities import is_integer
-from derive.numerics.intervals import Interval
-from derive.numerics.special import student
+from derive.numerics.intervals import ball_of
 
 Compiled: TypeAlias = Callable[[Mapping[str, Any]], Any]
 
-_OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 MEROMORPHIC = "exp sin cos tan sinh cosh tanh erf erfc gamma digamma".split()  # noqa: SIM905
 
 
@@ -37,6 +32,7 @@ class Arithmetic:
 
     def __init__(self, box: Box, *names: str) -> None:
         self.box, self.names = box, names
+        self._inside: tuple[str, ...] = ()  # the functions whose derivatives are being compiled
 
     def compile(self, node: Formula) -> Compiled:
         match node:
@@ -44,9 +40,7 @@ class Arithmetic:
                 return operator.itemgetter(name)
             case _ if not depends(node, *self.names):
                 exactly = rational(node)
-                return self.constant(
-                    arb(fmpq(*exactly.as_integer_ratio())) if exactly else self.box.ball(node)
-                )
+                return self.constant(ball_of(exactly) if exactly else self.box.ball(node))
             case Call("neg", (a,)):
                 f = self.compile(a)
                 return lambda at: -f(at)
@@ -61,8 +55,8 @@ class Arithmetic:
             case Call("/", (a, b)):
                 f, g, divide = self.compile(a), self.compile(b), self.divide
                 return lambda at: divide(f(at), g(at))
-            case Call(name, (a, b)) if name in _OPERATORS:
-                f, g, combine = self.compile(a), self.compile(b), _OPERATORS[name]
+            case Call("+" | "-" | "*" as name, (a, b)):
+                f, g, combine = self.compile(a), self.compile(b), OPERATIONS[name]
                 return lambda at: combine(f(at), g(at))
             case Call(name, (a, *rest)) if name in self.functions and not any(
                 depends(each, *self.names) for each in rest
@@ -72,7 +66,18 @@ class Arithmetic:
                 return lambda at: function(x, *parameters) if is_finite(x := f(at)) else x
             case Call() if (simpler := spelled_out(node)) is not None:
                 return self.compile(simpler)
+            case Call(name, args) if equals := entry(name).equals:
+                return self.compile(equals(*args))
         return self.other(node)
+
+    def slope(self, name: str) -> Callable[[Any], Any] | None:
+        """The derivative in a function's entry, unless that leads back to the function."""
+        if (derivative := entry(name).derivative) is None or name in self._inside:
+            return None
+        inner = type(self)(self.box, "z")
+        inner._inside = (*self._inside, name)
+        f = inner.compile(derivative(Symbol("z")))
+        return lambda z: f({"z": z})
 
     def constant(self, value: arb) -> Compiled:
         raise NotImplementedError
@@ -88,72 +93,3 @@ class Arithmetic:
 
     def other(self, node: Formula) -> Compiled:
         raise NotImplementedError
-
-
-class Balls(list[arb]):
-    """Many balls, combined place by place, so that a formula is walked once for them all."""
-
-    def __add__(self, other: Iterable[arb]) -> Balls:
-        return Balls(map(operator.add, self, other))
-
-    def __sub__(self, other: Iterable[arb]) -> Balls:
-        return Balls(map(operator.sub, self, other))
-
-    def __mul__(self, other: Iterable[arb]) -> Balls:  # type: ignore[override]
-        return Balls(map(operator.mul, self, other))
-
-    def __truediv__(self, other: Iterable[arb]) -> Balls:
-        return Balls(map(operator.truediv, self, other))
-
-    def __neg__(self) -> Balls:
-        return Balls(map(operator.neg, self))
-
-
-def _each(f: Callable[..., arb]) -> Callable[..., Balls]:
-    def mapped(xs: Balls, *parameters: arb) -> Balls:
-        if all(map(arb.is_finite, xs)):
-            return Balls(map(f, xs, *map(repeat, parameters)))
-        return Balls(f(x, *parameters) if x.is_finite() else x for x in xs)
-
-    return mapped
-
-
-class Real(Arithmetic):
-    """On a list of narrow real balls, for one variable."""
-
-    functions = {  # noqa: RUF012
-        **{
-            name: _each(getattr(arb, FUNCTIONS[name].arb or name))
-            for name in (*MEROMORPHIC, "log", "sqrt", "asin", "acos", "atan", "loggamma")
-        },
-        "abs": _each(abs),
-        BLURRED_STUDENT: _each(student.density),
-    }
-
-    def compile(self, node: Formula) -> Compiled:
-        is_mass = isinstance(node, Call) and node.name == "cap_mass"
-        return self.other(node) if is_mass else super().compile(node)  # not as an integral
-
-    def constant(self, value: arb) -> Compiled:
-        return lambda at: Balls([value] * len(at[self.names[0]]))
-
-    def is_finite(self, x: Balls) -> bool:
-        return True  # each ball is checked by itself
-
-    def whole_power(self, xs: Balls, n: int) -> Balls:
-        return xs * xs if n == 2 else Balls(map(pow, xs, repeat(arb(n))))
-
-    def power(self, xs: Balls, ps: Balls) -> Balls:
-        pairs = zip(xs, ps, strict=True)
-        return Balls(x**p if x.is_finite() and p.is_finite() else arb.nan() for x, p in pairs)
-
-    def other(self, node: Formula) -> Compiled:
-        def by_intervals(x: arb) -> arb:
-            try:
-                return self.box.where(self.names[0], Interval.of(x)).ball(node)
-            except OutOfReach:
-                raise
-            except NoEnclosure:
-                return arb.nan()
-
-        return lambda at: Balls(map(by_intervals, at[self.names[0]]))

@@ -1,15 +1,28 @@
 """Taylor coefficients of a formula, enclosed at every point of a ball."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 from flint import arb, arb_series, ctx
 
-from derive.language.formula import Formula
+from derive.language.formula import Call, Formula
 from derive.numerics.balls import Box
 from derive.numerics.compiled.arithmetic import Arithmetic, Compiled
-from derive.numerics.failures import OutOfReach, Unknown
+from derive.numerics.failures import NoEnclosure, OutOfReach, Unknown
+from derive.numerics.images import apply
+from derive.numerics.intervals import Interval
 
 _ANY_LENGTH = 10**6
+
+
+@contextmanager
+def series_length(terms: int) -> Iterator[None]:
+    """flint cuts every series at `ctx.cap`, and reads a coefficient past the cut as 0."""
+    outer, ctx.cap = ctx.cap, terms
+    try:
+        yield
+    finally:
+        ctx.cap = outer
 
 
 def series(formula: Formula, name: str, at: arb, box: Box, length: int) -> list[arb]:
@@ -22,13 +35,11 @@ def compiled_series(formula: Formula, name: str, box: Box) -> Callable[[arb, int
     f = _Series(box, name).compile(formula)
 
     def coefficients(at: arb, length: int) -> list[arb]:
-        outer, ctx.cap = ctx.cap, length + 1
         try:
-            values = f({name: arb_series([at, 1])})
+            with series_length(length + 1):
+                values = f({name: arb_series([at, 1])})
         except (ValueError, ZeroDivisionError):  # flint's answer to a divisor that may be zero
             raise Unknown("the formula may not be smooth") from None
-        finally:
-            ctx.cap = outer
         found = [values[k] for k in range(length)]
         if values.prec < length or not all(c.is_finite() for c in found):
             raise Unknown("the formula may not be smooth")
@@ -38,13 +49,19 @@ def compiled_series(formula: Formula, name: str, box: Box) -> Callable[[arb, int
 
 
 def _digamma(x: arb_series) -> arb_series:
-    ctx.cap += 1
-    try:
+    with series_length(ctx.cap + 1):
         at = arb_series([x[0], 1])
         slope = at.lgamma().derivative() if x[0] > 0 else at.gamma().derivative() / at.gamma()
-    finally:
-        ctx.cap -= 1
     return slope(arb_series([0, *x.coeffs()[1:]]))
+
+
+def _integrated(name: str, slope: Callable[[arb_series], arb_series], x: arb_series) -> arb_series:
+    """A function of a series, from its value and its derivative."""
+    try:
+        value = apply(name, [Interval.of(x[0])]).ball
+    except NoEnclosure:
+        raise ValueError from None
+    return (slope(x) * x.derivative()).integral() + value
 
 
 class _Series(Arithmetic):
@@ -53,14 +70,23 @@ class _Series(Arithmetic):
             name: getattr(arb_series, name)
             for name in "exp log sqrt sin cos tan asin acos atan erf erfc gamma".split()  # noqa: SIM905
         },
-        "sinh": lambda x: (x.exp() - (-x).exp()) / 2,
-        "cosh": lambda x: (x.exp() + (-x).exp()) / 2,
-        "tanh": lambda x: 1 - 2 / ((2 * x).exp() + 1),
         "loggamma": arb_series.lgamma,
         "digamma": _digamma,
         "LambertW": arb_series.lambertw,
         "LambertW_lower": lambda x: x.lambertw(-1),
     }
+
+    def compile(self, node: Formula) -> Compiled:
+        f = super().compile(node)
+        if not isinstance(node, Call) or node.name in ("+", "-", "*", "neg"):
+            return f
+
+        def checked(at: Mapping[str, arb_series]) -> arb_series:
+            if not self.is_finite(value := f(at)):  # times a zero series, the NaN would vanish
+                raise ValueError
+            return value
+
+        return checked
 
     def constant(self, value: arb) -> Compiled:
         flat = arb_series([value], prec=_ANY_LENGTH)
@@ -81,4 +107,8 @@ class _Series(Arithmetic):
         return half * half * x if n % 2 else half * half
 
     def other(self, node: Formula) -> Compiled:
+        match node:
+            case Call(name, (a,)) if slope := self.slope(name):
+                inner = self.compile(a)
+                return lambda at: _integrated(name, slope, inner(at))
         raise OutOfReach("the formula has no Taylor series that can be computed")

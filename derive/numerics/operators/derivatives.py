@@ -5,7 +5,7 @@ from dataclasses import replace
 from flint import arb, ctx
 
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import Derivative, Formula, Limit, Ranged, Symbol
+from derive.language.formula import Derivative, Formula, Limit, Ranged, Symbol, infinite_sign
 from derive.language.shapes import NOUGHT, depends, plus, spelled_out
 from derive.language.traversal import (
     BINDERS,
@@ -15,9 +15,9 @@ from derive.language.traversal import (
     map_children,
     substitute,
 )
-from derive.numerics.balls import Box, infinite_sign
+from derive.numerics.balls import Box
 from derive.numerics.compiled.taylor import series
-from derive.numerics.constants import Exact, atom
+from derive.numerics.constants import Exact, some
 from derive.numerics.failures import Divergent, NoEnclosure, Undefined
 from derive.numerics.intervals import LINE, Interval, power_of_two
 from derive.numerics.operators.limits import limit
@@ -106,10 +106,10 @@ def derivative_at(node: Derivative, box: Box) -> Exact:
         try:
             rate = slope(body, name)
         except NotSmooth:
-            return atom("within", Interval.of(_by_series(body, name, near, 1)))
+            return some(Interval.of(_by_series(body, name, near, 1)))
         values = near.bounds(rate)
         if has_operator(rate) or depends(node, *_wide(box)):
-            return atom("within", values)
+            return some(values)
         return box.where(name, point).constant(rate)
     except (NotSmooth, NoEnclosure):
         pass

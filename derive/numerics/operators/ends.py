@@ -3,20 +3,19 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
-from derive.language.formula import Formula
+from derive.language.formula import Formula, infinite_sign
 from derive.language.traversal import free_symbols, walk
 from derive.numerics.asymptotic.expansions import Expansion, Regime
 from derive.numerics.asymptotic.formulas import expand
 from derive.numerics.asymptotic.monomials import UNIT, falls_fast, power_of_x
-from derive.numerics.balls import Box, infinite_sign
+from derive.numerics.balls import Box
 from derive.numerics.constants import PI, Exact, enclosure, logarithm, power
 from derive.numerics.failures import NoEnclosure, Unknown
 from derive.numerics.identities import HALF
-from derive.numerics.intervals import magnitude, power_of_two
+from derive.numerics.intervals import fmpq_of, fraction_of, magnitude, power_of_two
 from derive.numerics.operators.panels import Panels, Singular
 from derive.numerics.operators.pieces import Piece, cut_at, polynomial_roots, span
 
@@ -89,9 +88,8 @@ def _guesses(body: Formula, name: str, box: Box, x: arb) -> Iterator[Exact]:
             (x.min(arb(20)).exp(), lambda r: logarithm(r or fmpq(1))),
             (x * x, lambda r: power(r, HALF) * (1 if x > 0 else -1)),
         ):
-            near = value.mid().fmpq()
-            simple = Fraction(int(near.p), int(near.q)).limit_denominator(10**5)
-            yield back(fmpq(simple.numerator, simple.denominator))
+            simple = fraction_of(value.mid()).limit_denominator(10**5)
+            yield back(fmpq_of(simple))
 
 
 def out_to_infinity(

@@ -1,247 +1,99 @@
-"""Moments and probabilities under named laws, as integrals and sums of the lowest dimension."""
+"""Enclosures of moments and probabilities, also where the terms of a mean have none."""
 
-from collections.abc import Iterator, Mapping
 from functools import reduce
-from typing import NamedTuple, TypeAlias
 
-from derive.errors import InputError
+from flint import fmpq
+
+from derive.language.derivative import NotSmooth
 from derive.language.formula import (
     INFINITY,
-    PI,
     Formula,
     Moment,
-    Piecewise,
     Probability,
     Ranged,
-    Relation,
-    Symbol,
-    equal,
-    exp,
-    formula,
-    sqrt,
+    unequal,
 )
-from derive.language.laws import Law
-from derive.language.moments import indicator
-from derive.language.shapes import (
-    NOUGHT,
-    UNITY,
-    coefficients,
-    depends,
-    factors,
-    plus,
-    product,
-    summands,
-    times,
-)
-from derive.language.traversal import (
-    BINDERS,
-    children,
-    free_symbols,
-    map_children,
-    substitute,
-    walk,
-)
-
-Laws: TypeAlias = Mapping[str, Law]
+from derive.language.shapes import depends, factors, plus, product, summands, times
+from derive.numerics.asymptotic.expansions import Regime
+from derive.numerics.balls import Box
+from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
+from derive.numerics.intervals import Interval
+from derive.numerics.operators.derivatives import slope
+from derive.numerics.operators.ends import End
+from derive.numerics.operators.pieces import Piece, pieces
+from derive.numerics.operators.reductions import blurred, integrated, normal_first
 
 
-def integrated(node: Formula, laws: Laws) -> Formula:
-    """`node` with every moment and probability written out."""
-    if isinstance(node, BINDERS) and node.variable in laws:
-        laws = {name: law for name, law in laws.items() if name != node.variable}
-    node = map_children(node, lambda child: integrated(child, laws))
-    match node:
-        case Moment("E", (x,)):
-            value = mean(x, laws)
-        case Moment(_, args):
-            x, y = args[0], args[-1]
-            value = mean(x**2 if x == y else x * y, laws) - mean(x, laws) * mean(y, laws)
-        case Probability(event):
-            value = mean(indicator(tuple(_one_sided(each, laws) for each in event)), laws)
-        case _:
-            return node
-    used = [laws[name] for name in _random(node, laws)]
-    if any(depends(arg, *laws) for law in used for arg in law.args):
-        raise InputError("the parameters of a law cannot be random")
-    valid = tuple(dict.fromkeys(relation for law in used for relation in law.valid))
-    return Piecewise(((value, valid),)) if valid else value
-
-
-def _random(node: Formula, laws: Laws) -> list[str]:
-    return sorted(free_symbols(node) & laws.keys())
-
-
-def _one_sided(relation: Relation, laws: Laws) -> Relation:
-    """X < Y as X - Y < 0, which shows the one combination that matters."""
-    if _random(relation.left, laws) and _random(relation.right, laws):
-        return Relation(relation.left - relation.right, relation.sign, NOUGHT)
-    return relation
-
-
-def mean(f: Formula, laws: Laws) -> Formula:
-    names = _random(f, laws)
-    if len(names) < 2:
-        return _over(f, names[0], laws) if names else f
-    f, laws = _merged(f, laws)
-    if len(names := normal_first(f, laws)) < 2:
-        return mean(f, laws)
-    if not coefficients(f, names[0], 8) and (found := blurred(f, names, laws)):
-        alone = (
-            (mean(substitute(f, {name: 0}), laws), (equal(weight, 0),))
-            for name, weight in zip(names, found.weights, strict=True)
-        )
-        whole = Ranged("Integral", found.loss * found.density, names[1], -INFINITY, INFINITY)
-        return Piecewise((*alone, (whole, ())))
-    if len(terms := list(summands(f))) > 1:
-        return reduce(plus, (mean(term, laws) for term in terms))
-    if len(groups := independent_factors(list(factors(f)), laws)) > 1:
-        return product([mean(group, laws) for group in groups])
-    if (degree := _expanded(f, names)) is not None:
-        name, parts = degree
-        return reduce(
-            plus,
-            (times(mean(Symbol(name) ** k, laws) if k else UNITY, mean(c, laws)) for k, c in parts),
-        )
-    # A normal variable is the easiest to have innermost.
-    outer = min(
-        names, key=lambda name: (not laws[name].family.discrete, laws[name].name == "Normal")
-    )
-    inner = mean(f, {name: law for name, law in laws.items() if name != outer})
-    return _over(inner, outer, laws)
-
-
-def _expanded(f: Formula, names: list[str]) -> tuple[str, list[tuple[int, Formula]]] | None:
-    """A variable in which `f` is a polynomial, and its coefficients."""
+def expectation(node: Moment | Probability, box: Box) -> Interval:
+    names, plain = normal_first(node, box.laws), Box(box.scope, absolute=True)
     for name in names:
-        if found := coefficients(f, name, 8):
-            return name, list(enumerate(found))
-    return None
+        if plain.all_true(box.laws[name].valid) is False:
+            raise Undefined(f"the parameters of the law of {name} are out of range")
+    try:
+        return plain.bounds(integrated(node, box.laws))
+    except Divergent as error:
+        is_mean = isinstance(node, Moment) and node.operator == "E"
+        if len(names) < 2 or not isinstance(node, Moment):
+            raise Divergent("the expectation is not finite", error.sign * is_mean) from None
+    # With several variables the mean was taken term by term, and infinite terms may cancel.
+    x, y = node.args[0], node.args[-1]
+    if _has_no_mean(x if is_mean else x**2 if x == y else x * y, box):
+        raise Divergent("the expectation is not finite")
+    if not is_mean:
+        raise OutOfReach("parts of the expectation are not finite")
+    return _cancelling(x, names, box)
 
 
-def _over(f: Formula, name: str, laws: Laws) -> Formula:
-    law, x = laws[name], Symbol(name)
-    if law.name == "Bernoulli":  # an outcome that cannot occur need not be in the domain
-        chances = ((k, law.density(formula(k))) for k in (0, 1))
-        parts = (((p * substitute(f, {name: k}), (p > 0,)), (NOUGHT, ())) for k, p in chances)
-        return plus(*map(Piecewise, parts))
-    if law.family.moment and (found := coefficients(f, name, 8)):  # exact, so it can meet an atom
-        terms = (c * law.family.moment(k, *law.args) if k else c for k, c in enumerate(found))
-        return reduce(plus, terms)
-    if law.family.stability:
-        location, scale = law.args
-        f, law = substitute(f, {name: plus(location, times(scale, x))}), _standard(law.name)
-    if law.name == "Normal":  # the commonest case, without the idle location and scale
-        body = f * exp(x**2 / -2) / sqrt(2 * PI)
-        return Ranged("Integral", body, name, -INFINITY, INFINITY)
-    return Ranged(
-        "Sum" if law.family.discrete else "Integral", f * law.density(x), name, *law.support
+def _terms(f: Formula, box: Box) -> list[Formula]:
+    """Its summands, with a constant factor multiplied in."""
+    random = [part for part in factors(f) if depends(part, *box.laws)]
+    if len(random) != 1 or len(terms := list(summands(random[0]))) == 1:
+        return list(summands(f))
+    weight = product([part for part in factors(f) if part not in random])
+    return [times(weight, term) for term in terms]
+
+
+def _has_no_mean(f: Formula, box: Box) -> bool:
+    """Whether one term alone diverges, and does so in absolute value, where nothing cancels."""
+    endless = [term for term in _terms(f, box) if _diverges(term, box)]
+    return len(endless) == 1 and _diverges(product(list(map(abs, factors(endless[0])))), box)
+
+
+def _cancelling(f: Formula, names: list[str], box: Box) -> Interval:
+    """The mean of a sum whose terms have none, such as |X + Y| - |Y| for a Cauchy variable Y.
+
+    Terms that are Lipschitz far out may be integrated together against their densities.
+    """
+    u, plain, terms = names[1], Box(box.scope, absolute=True), _terms(f, box)
+    found = [part for term in terms if (part := blurred(term, names, box.laws))]
+    is_sound = len(found) == len(terms) and all(
+        plain.all_true(tuple(unequal(weight, 0) for weight in part.weights))
+        and (not part.weights or _is_lipschitz(part.loss, u, plain))
+        for part in found
     )
+    if not is_sound:
+        raise OutOfReach("parts of the expectation are not finite")
+    body = reduce(plus, (part.loss * part.density for part in found))
+    return plain.bounds(Ranged("Integral", body, u, -INFINITY, INFINITY))
 
 
-def _standard(family: str) -> Law:
-    return Law(family, (NOUGHT, UNITY))
+def _diverges(f: Formula, box: Box) -> bool:
+    try:
+        Box(box.scope).bounds(integrated(Moment("E", (f,)), box.laws))
+    except Divergent:
+        return True
+    return False
 
 
-def independent_factors(parts: list[Formula], laws: Laws) -> list[Formula]:
-    """The factors, multiplied together until no two share a random variable."""
-    groups: list[list[Formula]] = []
-    for part in parts:
-        names = _random(part, laws)
-        linked = [group for group in groups if any(depends(each, *names) for each in group)]
-        groups = [group for group in groups if group not in linked]
-        groups.append([*(each for group in linked for each in group), part])
-    return list(map(product, groups))
-
-
-def _weights(node: Formula, names: list[str]) -> tuple[Formula, ...] | None:
-    """The weight of each variable, if `node` is linear in them."""
-    found = []
-    for name in names:
-        line = coefficients(node, name, 1)
-        if line is None or depends(line[-1] if len(line) > 1 else NOUGHT, *names):
-            return None
-        found.append(line[1] if len(line) > 1 else NOUGHT)
-    return tuple(found)
-
-
-def _linear_forms(node: Formula, names: list[str]) -> Iterator[tuple[Formula, ...]]:
-    if depends(node, *names):
-        if (weights := _weights(node, names)) is not None:
-            yield weights
-        else:
-            for child in children(node):
-                yield from _linear_forms(child, names)
-
-
-def _sole_form(f: Formula, names: list[str]) -> tuple[Formula, ...] | None:
-    """The weights of a linear form through which alone `f` depends on the variables."""
-    if any(isinstance(part, BINDERS) and depends(part, *names) for part in walk(f)):
-        return None
-    forms = set(_linear_forms(f, names))
-    if len(forms) > 1:  # such as u/2 and u - 1, where u = X + Y
-        forms = set(_innermost_forms(f, names))
-    return forms.pop() if len(forms) == 1 else None
-
-
-def _innermost_forms(node: Formula, names: list[str]) -> Iterator[tuple[Formula, ...]]:
-    inner = [child for child in children(node) if depends(child, *names)]
-    is_whole = all(free_symbols(child) >= set(names) for child in inner) and inner
-    if not is_whole and (weights := _weights(node, names)) is not None:
-        yield weights
-    else:
-        for child in inner:
-            yield from _innermost_forms(child, names)
-
-
-def _through(node: Formula, names: list[str], weights: tuple[Formula, ...], u: Formula) -> Formula:
-    """`node`, with `u` for the linear form of these weights."""
-    if not depends(node, *names):
-        return node
-    if _weights(node, names) == weights:
-        return u + substitute(node, dict.fromkeys(names, 0))
-    return map_children(node, lambda child: _through(child, names, weights, u))
-
-
-def _merged(f: Formula, laws: Laws) -> tuple[Formula, Laws]:
-    """Stable variables of one family that occur in one combination become a single variable."""
-    for family in sorted({law.name for law in laws.values() if law.family.stability}):
-        names = [name for name in _random(f, laws) if laws[name].name == family]
-        if len(names) > 1 and (weights := _sole_form(f, names)):
-            if any(depends(weight, *laws) for weight in weights):
-                continue
-            parts = [(w, *laws[name].args) for w, name in zip(weights, names, strict=True)]
-            location = reduce(plus, (times(w, centre) for w, centre, _ in parts))
-            if laws[names[0]].family.stability == 2:
-                scale = sqrt(reduce(plus, ((w * spread) ** 2 for w, _, spread in parts)))
-            else:
-                scale = reduce(plus, (abs(w) * spread for w, _, spread in parts))
-            f = _through(f, names, weights, plus(location, scale * Symbol(names[0])))
-            laws = {**laws, names[0]: _standard(family)}
-    return f, laws
-
-
-class Blurred(NamedTuple):
-    """A mean as the integral of `loss`·`density` over the line, where the `weights` are not 0."""
-
-    loss: Formula
-    density: Formula
-    weights: tuple[Formula, ...]
-
-
-def blurred(f: Formula, names: list[str], laws: Laws) -> Blurred | None:
-    """For a function of aX + bY with a normal X. The variable of integration is named as Y is."""
-    normal, other = laws[names[0]], laws[names[-1]]
-    if len(names) != 2 or normal.name != "Normal" or other.family.blurred is None:
-        return None
-    u = Symbol(names[1])
-    if not depends(f, names[0]):
-        return Blurred(f, other.density(u), ())
-    if (weights := _sole_form(f, names)) is None:
-        return None
-    (a, b), (centre, spread) = weights, normal.args
-    loss = _through(f, names, weights, plus(times(a, centre), times(b, u)))
-    return Blurred(loss, other.family.blurred(u, abs(a * spread / b), *other.args), weights)
-
-
-def normal_first(f: Formula, laws: Laws) -> list[str]:
-    return sorted(_random(f, laws), key=lambda name: laws[name].name != "Normal")
+def _is_lipschitz(f: Formula, name: str, box: Box) -> bool:
+    parts = list(pieces(Piece(f, None, None), name, box))
+    try:
+        return all(
+            End(None, fmpq(side))
+            .expansion(slope(piece.body, name), name, box, Regime(2**64, 3))
+            .trend
+            <= 0
+            for piece, side in ((parts[0], -1), (parts[-1], 1))
+        )
+    except (NotSmooth, Unknown):
+        return False

@@ -9,11 +9,11 @@ from itertools import count
 from flint import arb, ctx, fmpq
 
 from derive.language.derivative import NotSmooth
-from derive.language.formula import Call, Formula, Ranged
+from derive.language.formula import Call, Formula, Ranged, infinite_sign
 from derive.language.traversal import walk
 from derive.numerics.asymptotic.expansions import Regime, as_interval
 from derive.numerics.asymptotic.monomials import UNIT, supremum
-from derive.numerics.balls import Box, infinite_sign
+from derive.numerics.balls import Box
 from derive.numerics.constants import Exact, enclosure
 from derive.numerics.failures import Divergent, NoEnclosure, Undefined, Unknown, check_time
 from derive.numerics.intervals import INF, LINE, ZERO, Interval, above, power_of_two

@@ -5,10 +5,10 @@ from functools import partial
 
 from flint import acb, arb, ctx
 
-from derive.language.formula import Ranged
+from derive.language.formula import Ranged, infinite_sign
 from derive.numerics.asymptotic.expansions import Expansion, Regime
 from derive.numerics.asymptotic.tails import tail
-from derive.numerics.balls import Box, infinite_sign
+from derive.numerics.balls import Box
 from derive.numerics.constants import enclosure
 from derive.numerics.failures import Divergent, Unknown
 from derive.numerics.intervals import ZERO, Interval, power_of_two
@@ -20,6 +20,8 @@ from derive.numerics.operators.pieces import Piece, is_smooth, pieces, span, unk
 def integral(node: Ranged, box: Box) -> arb:
     name, low, high = node.variable, node.low, node.high
     if low == high:
+        if not infinite_sign(low):
+            box.ball(low)  # it has to be defined
         return ZERO
     if box.truth(low > high):
         return total([partial(integral, Ranged("Integral", -node.body, name, high, low), box)])

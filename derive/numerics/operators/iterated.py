@@ -7,7 +7,6 @@ variable each.
 
 from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias
 
@@ -22,13 +21,14 @@ from derive.language.formula import (
     call,
     exp,
     formula,
+    infinite_sign,
     log,
 )
 from derive.language.shapes import UNITY, depends, factors, plus, product, summands, times
 from derive.language.traversal import children, free_symbols, map_children
-from derive.numerics.balls import Box, infinite_sign
+from derive.numerics.balls import Box
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
-from derive.numerics.intervals import INF, ZERO, Interval, above, power_of_two
+from derive.numerics.intervals import INF, ZERO, Interval, above, fraction_of, power_of_two
 
 Majorant: TypeAlias = dict[str, Formula]  # a factor for each variable, and a constant under ""
 
@@ -116,7 +116,7 @@ def _cut_off(alone: Ranged, span: Interval, box: Box, bits: int) -> tuple[int, a
     def end(x: arb, rounded: str) -> Formula:
         if not x.is_finite():
             return INFINITY if x > 0 else -INFINITY
-        value = formula(Fraction(int(x.fmpq().p), int(x.fmpq().q)))
+        value = formula(fraction_of(x))
         return call(rounded, value) if alone.operator == "Sum" else value
 
     try:
@@ -183,7 +183,7 @@ class _Majorants:
 def _constant(x: arb) -> Formula:
     if not 2.0**-999 < x < 2.0**999 and x != 0:
         raise OutOfReach("the integrand could not be bounded far out")
-    return formula(Fraction(int(x.fmpq().p), int(x.fmpq().q)))
+    return formula(fraction_of(x))
 
 
 def _distributed(node: Formula) -> Formula:

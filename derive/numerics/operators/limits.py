@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from flint import acb, ctx, fmpq
 
-from derive.language.formula import Call, Limit
+from derive.language.formula import Call, Limit, infinite_sign
 from derive.language.shapes import coefficients
 from derive.language.traversal import free_symbols, has_operator, walk
 from derive.numerics.asymptotic.expansions import Regime, as_interval
 from derive.numerics.asymptotic.monomials import UNIT
-from derive.numerics.balls import Box, infinite_sign
-from derive.numerics.constants import Exact, atom, sign
+from derive.numerics.balls import Box
+from derive.numerics.constants import Exact, sign, some
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
 from derive.numerics.operators.ends import End
 from derive.numerics.operators.residues import by_residue
@@ -66,7 +66,7 @@ def _one_sided(node: Limit, end: End, box: Box) -> Exact:
             f = end.expansion(node.body, node.variable, box, regime)
             if f.without([UNIT]).trend < 0:
                 value = f.terms.get(UNIT, fmpq(0))
-                return atom("within", as_interval(value)) if isinstance(value, acb) else value
+                return some(as_interval(value)) if isinstance(value, acb) else value
             if f.trend > 0 and (direction := f.relative().sign):
                 raise Divergent(f"the limit is {'-' * (direction < 0)}oo", direction)
         except OutOfReach:

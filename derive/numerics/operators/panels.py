@@ -18,8 +18,9 @@ from derive.language.formula import Formula
 from derive.language.traversal import free_symbols, has_operator
 from derive.numerics.balls import Box
 from derive.numerics.compiled.analytic import Analytic
-from derive.numerics.compiled.arithmetic import Balls, Compiled, Real
-from derive.numerics.compiled.taylor import series
+from derive.numerics.compiled.arithmetic import Compiled
+from derive.numerics.compiled.real import Balls, Real
+from derive.numerics.compiled.taylor import series, series_length
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown, check_time
 from derive.numerics.intervals import ZERO, Interval, magnitude, power_of_two
 from derive.numerics.operators.pieces import is_smooth, smooth_on
@@ -269,8 +270,7 @@ class Summation(Panels):
 
 def _power_sums(n: arb, length: int) -> list[arb]:
     """The sums of x**j over n points a unit apart and centred on 0: sinh(nt/2)/sinh(t/2)."""
-    outer, ctx.cap = ctx.cap, length + 1
-    try:
+    with series_length(length + 1):
         top, bottom = (
             arb_series(
                 [0 if j % 2 else (m / 2) ** (j + 1) / arb.fac_ui(j + 1) for j in range(length)]
@@ -278,6 +278,4 @@ def _power_sums(n: arb, length: int) -> list[arb]:
             for m in (n, arb(1))
         )
         generating = top / bottom
-    finally:
-        ctx.cap = outer
     return [generating[j] * arb.fac_ui(j) for j in range(length)]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from derive.language.formula import (
+    ALLOWED_SIGNS,
     Call,
     Condition,
     Formula,
@@ -18,13 +19,13 @@ from derive.language.formula import (
     call,
     equal,
     formula,
+    infinite_sign,
     sqrt,
 )
 from derive.language.shapes import NOUGHT, coefficients, depends
 from derive.language.traversal import BINDERS, children, free_symbols, map_children, substitute
-from derive.numerics.balls import Box, infinite_sign
+from derive.numerics.balls import Box
 from derive.numerics.constants import Exact, enclosure, power, quotient, sign
-from derive.numerics.exact import SIGNS
 from derive.numerics.failures import NoEnclosure, Undefined, Unknown, check_time
 from derive.numerics.identities import HALF
 from derive.numerics.intervals import INF, Interval
@@ -84,7 +85,7 @@ def _kink(node: Formula) -> Kink | None:
             return Kink(
                 node,
                 first.left - first.right if switch == NOUGHT else switch,
-                lambda s: kept if s in SIGNS[first.sign] else dropped,
+                lambda s: kept if s in ALLOWED_SIGNS[first.sign] else dropped,
             )
     return None
 

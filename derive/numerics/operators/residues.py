@@ -10,6 +10,7 @@ from derive.language.shapes import coefficients, depends
 from derive.language.traversal import BINDERS, map_children, substitute
 from derive.numerics.balls import Box
 from derive.numerics.failures import NoEnclosure
+from derive.numerics.intervals import fraction_of
 
 _LONGEST_PERIOD = 120
 
@@ -38,7 +39,7 @@ def _on_class(node: Formula, name: str, box: Box, r: int, period: int) -> Formul
         values[:1] = values[:1] if constant_too else [fmpq(0)] * bool(values)
         if not values or not all(isinstance(c, fmpq) for c in values):
             return None
-        exactly = [Fraction(int(c.p), int(c.q)) for c in values]  # type: ignore[union-attr]
+        exactly = [fraction_of(c) for c in values]
         if (needed := lcm(period, *(c.denominator for c in exactly[1:]))) > _LONGEST_PERIOD:
             return None
         if needed != period:

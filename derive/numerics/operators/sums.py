@@ -4,14 +4,14 @@ from functools import partial
 
 from flint import acb, arb, ctx, fmpq
 
-from derive.language.formula import Formula, Ranged, Symbol, formula
+from derive.language.formula import Formula, Ranged, Symbol, formula, infinite_sign
 from derive.language.traversal import substitute
 from derive.numerics import constants
 from derive.numerics.asymptotic.expansions import Expansion, Regime
 from derive.numerics.asymptotic.formulas import expand
 from derive.numerics.asymptotic.monomials import LINEAR, Monomial, power_of_x
 from derive.numerics.asymptotic.tails import tail
-from derive.numerics.balls import Box, infinite_sign
+from derive.numerics.balls import Box
 from derive.numerics.failures import Divergent, OutOfReach, Undefined, Unknown
 from derive.numerics.identities import is_integer
 from derive.numerics.intervals import ZERO

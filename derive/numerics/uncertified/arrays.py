@@ -6,11 +6,13 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from flint import arb
 from numpy.typing import NDArray
 
 from derive.errors import NoAnswer
 from derive.language.formula import Call, Constant, Formula, Number, Piecewise, Symbol
 from derive.language.laws import Law
+from derive.numerics.images import arb_routine
 
 Array = NDArray[Any]
 
@@ -22,13 +24,6 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal,
     ">": np.greater, ">=": np.greater_equal,
 }  # fmt: skip
-_DRAWS: dict[str, Callable[..., Array]] = {
-    "Normal": lambda rng, shape, mean, sd: rng.normal(mean, sd, shape),
-    "Cauchy": lambda rng, shape, loc, scale: loc + scale * rng.standard_cauchy(shape),
-    "Laplace": lambda rng, shape, loc, scale: rng.laplace(loc, scale, shape),
-    "StudentT": lambda rng, shape, df: rng.standard_t(df, shape),
-    "Uniform": lambda rng, shape, a, b: rng.uniform(a, b, shape),
-}
 
 
 def on_arrays(node: Formula, at: Mapping[str, Array]) -> Any:
@@ -46,6 +41,8 @@ def on_arrays(node: Formula, at: Mapping[str, Array]) -> Any:
             return reduce(np.multiply, [on_arrays(x, at)] * int(value))
         case Call(name, args) if operation := _OPERATIONS.get(name) or getattr(np, name, None):
             return operation(*(on_arrays(arg, at) for arg in args))
+        case Call(name, (x,)) if routine := arb_routine(name):  # slow, but it has them all
+            return np.vectorize(lambda t: float(routine(arb(float(t)))), [float])(on_arrays(x, at))
         case Piecewise(cases):
             result: Any = math.nan
             for case, when in reversed(cases):
@@ -59,6 +56,4 @@ def on_arrays(node: Formula, at: Mapping[str, Array]) -> Any:
 
 
 def draws(law: Law, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-    if law.name not in _DRAWS:
-        raise NoAnswer(f"the law {law.name} cannot be simulated")
-    return _DRAWS[law.name](rng, shape, *(on_arrays(arg, {}) for arg in law.args))
+    return law.family.draw(rng, shape, *(on_arrays(arg, {}) for arg in law.args))

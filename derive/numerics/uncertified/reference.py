@@ -3,7 +3,6 @@
 It shares with the enclosures only the reduction of expectations and the places of kinks.
 """
 
-import operator
 from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any
@@ -13,6 +12,7 @@ from mpmath import mp, mpf
 
 from derive.errors import InputError, NoAnswer
 from derive.language.formula import (
+    ALLOWED_SIGNS,
     Call,
     Condition,
     Constant,
@@ -24,15 +24,15 @@ from derive.language.formula import (
     Ranged,
     Symbol,
 )
+from derive.language.functions import OPERATIONS, entry
 from derive.language.laws import BLURRED_STUDENT, Law
 from derive.numerics.balls import Box
 from derive.numerics.constants import enclosure
 from derive.numerics.evaluate import evaluate
-from derive.numerics.exact import SIGNS
 from derive.numerics.failures import NoEnclosure
 from derive.numerics.operators.ends import whole_range
-from derive.numerics.operators.expectations import integrated
 from derive.numerics.operators.pieces import pieces
+from derive.numerics.operators.reductions import integrated
 
 At = Mapping[str, mpf]
 
@@ -67,7 +67,7 @@ def _value(node: Formula, at: At) -> mpf:
         case Constant(name):
             return +{"pi": mp.pi, "e": mp.e, "oo": mp.inf}[name]
         case Call(name, args):
-            function = _FUNCTIONS.get(name) or getattr(mp, name)
+            function = _FUNCTIONS.get(name) or getattr(mp, name, None) or _as_in_arb(name)
             value = function(*(_value(arg, at) for arg in args))
             if mp.im(value) or (name == "log" and mp.isinf(value)):
                 raise ValueError(f"{name} is not real here")
@@ -101,9 +101,15 @@ def _value(node: Formula, at: At) -> mpf:
     return side * _maximum(lambda x: side * f(x), low, high)
 
 
+def _as_in_arb(name: str) -> Callable[..., Any]:
+    if not hasattr(mp, entry(name).arb):
+        raise ValueError(f"it has no {name}")
+    return getattr(mp, entry(name).arb)
+
+
 def _holds(condition: Condition, at: At) -> bool:
     gaps = ((_value(each.left - each.right, at), each.sign) for each in condition)
-    return all(int(mp.sign(gap)) in SIGNS[sign] for gap, sign in gaps)
+    return all(int(mp.sign(gap)) in ALLOWED_SIGNS[sign] for gap, sign in gaps)
 
 
 def _breaks(node: Ranged, low: mpf, high: mpf) -> list[mpf]:
@@ -198,16 +204,10 @@ def _blurred_student(x: mpf, sigma: mpf, df: mpf) -> mpf:
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "**": operator.pow,
-    "neg": operator.neg,
+    **OPERATIONS,
     "abs": abs,
     "min": min,
     "max": max,
-    "LambertW": mp.lambertw,
     "LambertW_lower": lambda x: mp.lambertw(x, -1),
     "cap_mass": _cap_mass,
     "ball_mass": _ball_mass,
