@@ -57,6 +57,7 @@ CASES = [
     (Z3, "a*log(x) <= x", "a > 0, x >= {}*a*log(a)", "2", "1", "a = 10, x = 24"),
     (Z3, "floor(x) + floor(y) {} floor(x + y)", "", "<=", "==", "x = 1/2, y = 1/2"),
     (Z3, "abs(sin(x)) {} abs(x)", "", "<=", "<", "x = 0"),
+    (Z3, "sin(2*x) <= 0", "5*pi/2 < x < {}*pi", "3", "3.001", "x = 3.0005*pi"),
     (polynomial.by_z3(8, 3, expand=False), KL + " <= {}*(p - q)**2/(q*(1 - q))", UNIT, "1", "0.5", "p = 0.8, q = 0.7"),
     (polynomial.by_z3(8, 3, expand=False), "x**{0} + y**{0} < 2*z**{0}", "x < z, y < z", "23", "24", "x = -1, y = -1, z = 0"),
     (cases.by_cases, "Piecewise((log(x), x > 1), (-x, True)) >= {}", "", "-1", "-0.999", "x = 1"),
@@ -76,6 +77,7 @@ CASES = [
     (taylor.by_taylor_forms, "exp(x) <= 1 + x + x**2", "-1 <= x <= {}", "1.7932", "1.7933", "x = 1.7933"),
     (rearranging.by_logarithms, "(1 + x)**n <= exp({}*n*x)", "x > 0, n > 0", "1", "0.999", "x = 1/10**4, n = 1"),
     (rearranging.by_squaring, "sqrt(x**2 + 1) > {}", "", "x", "1", "x = 0"),
+    (rearranging.by_roots, "{}*a*b*c*d*f <= (a + b + c + d + f)**5", "a, b, c, d, f > 0", "3125", "3126", "a = 1, b = 1, c = 1, d = 1, f = 1"),
     (rearranging.by_discriminant, "a**2 + b**2 + c**2 >= {}*(a*b + b*c + c*a)", "", "1", "1.001", "a = 1, b = 1, c = 1"),
     (rearranging.by_contraposition, "x <= {}", "exp(x) <= 2 + x", "1.15", "1.14", "x = 1.145"),
     (rearranging.by_two_inequalities, "exp(x) != x + {}", "", "0.999", "1", "x = 0"),
@@ -85,6 +87,7 @@ CASES = [
     (products.by_products, "a**4 + b**4 + c**4 + d**4 >= {}*a*b*c*d", "", "4", "4.001", "a = 1, b = 1, c = 1, d = 1"),
     (products.by_products, "a**3 + b**3 + c**3 >= 3*a*b*c", "a, b >= 0, c >= {}", "0", "-1", "a = 0, b = 0, c = -1"),
     (integers.between_neighbours, "log(ceil(x)) {} log(x + 1)", "x > 0", "<", ">=", "x = 1"),
+    (integers.by_fractional_parts, "floor(x) + floor(x + {}) == floor(2*x)", "", "1/2", "0.499", "x = 1/2"),
     (integers.one_by_one, "sin(n) < {}", "n in Integers, 0 <= n <= 20", "0.991", "0.99", "n = 14"),
 ]  # fmt: skip
 

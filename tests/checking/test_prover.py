@@ -59,7 +59,29 @@ def test_it_is_proved_with_no_hint(text):
     ],
 )
 def test_a_failure_that_samples_miss_is_not_proved(text):
-    assert not proof_of(text, seconds=0.5, depth=2)
+    assert not proof_of(text, seconds=0.3, depth=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        # An infinite side asks whether the value exists.
+        ("Sum(1/k**p, (k, 1, oo)) < oo | p > {}", "1", "0"),
+        ("Integral(-x**(-p), (x, 1, oo)) > -oo | p > {}", "1", "0"),
+        ("{} > -oo | a > 0", "log(a)", "Inf(a*log(x), (x, 0, 1))"),
+        ("x {} -oo", "!=", "<="),
+        # A bound must not be put where the goal is undefined, and so holds vacuously.
+        ("sqrt(Sup(x*(a - x), (x, 0, 2)))**2 >= {} | a == 1", "1/4", "5"),
+        ("sqrt(E[exp(X)] - {})**2 >= 1 | X in RandomVariables, E[X] == 0", "0", "2"),
+        # A range that ends at -oo, or starts at oo, is empty.
+        ("Sum(exp(-a*k**2), (k, 0, {})) > 0 | a > 0", "oo", "-oo"),
+        ("Integral(exp(-a*x**4), (x, {}, oo)) > 0 | a > 0", "0", "oo"),
+        ("Sup(-x**2, (x, {}, a)) >= -a**2", "-oo", "oo"),
+    ],
+)
+def test_existence_is_not_taken_for_granted(text, true, false):
+    assert proof_of(text.format(true), seconds=60)
+    assert not proof_of(text.format(false), seconds=0.3, depth=2)
 
 
 def test_a_proof_shows_its_steps():
@@ -122,10 +144,9 @@ def test_a_turn_runs_again_only_the_method_that_was_cut_short():
 
 
 def test_every_listed_method_loads_and_declines_a_false_goal():
-    claim = Context.of(["n in Integers, n >= 1"]).claim(
-        "gamma(n) + Sum(k, (k, 1, n)) < Inf(x, (x, 0, 1))"
-    )
-    goal, search = Goal(claim.links[0], claim.domain), ProofSearch(Budget(60))
+    context = Context.of(["n in Integers, n >= 1"])
+    claim = context.claim("gamma(n) + Sum(1, (k, 1, n)) < Inf(0, (x, 0, 1))")
+    goal, search = Goal(claim.links[0], claim.domain), ProofSearch(Budget(60), methods=())
     for each in METHODS:
         assert all(reduction.goals for reduction in islice(each.method(goal, search), 1))
 

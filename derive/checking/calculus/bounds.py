@@ -11,9 +11,10 @@ from derive.checking.goal import Budget, Goal
 from derive.checking.reals.setting import setting_of
 from derive.checking.search import PointSearch
 from derive.language.claim import Claim
+from derive.language.defined import side_conditions
 from derive.language.derivative import derivative
 from derive.language.formula import Call, Condition, Formula, Relation, Symbol, log
-from derive.language.traversal import has_operator
+from derive.language.traversal import free_symbols, has_operator
 
 _SAMPLES = 60
 
@@ -56,7 +57,9 @@ def helpful_bounds(goal: Goal, part: Formula, scope: Scope) -> tuple[bool, ...]:
     """The bounds on `part` that could help: True for one from above, False for one from below."""
     y = scope.fresh("y", goal.relation)
     gap, along = replaced(goal.gap, {part: y}), scope.aside().given(*_range(part, y, scope))
-    if goal.is_inequality and (line := linear_in(goal.gap, [part])):
+    # SymPy finds sqrt(y)**2 linear, but a bound in the place of y could leave its domain.
+    needed = (each for each in side_conditions(gap) if y.name in free_symbols(each))
+    if goal.is_inequality and (line := linear_in(goal.gap, [part])) and along.holds(*needed):
         slope = line[0][0]
     elif goal.is_inequality and along.smooth(gap, y) and not has_operator(gap):
         slope = derivative(gap, y.name)

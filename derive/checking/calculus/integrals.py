@@ -102,7 +102,7 @@ def _split_points(
     """The zeros of a kink; the axis of a parabola on the whole line; the middle if it is 0."""
     y, ends = scope.symbol(x.name), (scope.to_sympy(low), scope.to_sympy(high))
     for kink in kinks(f, x):
-        for root in proposals.roots(scope.to_sympy(kink), y):
+        for root in _zeros(scope.to_sympy(kink), y, *ends):
             if scope.to_sympy(root) not in ends and scope.defined(root):
                 yield root
     if is_infinite(low) and is_infinite(high) and not kinks(f, x):
@@ -113,6 +113,19 @@ def _split_points(
                     yield axis
     if not kinks(f, x) and ends[0] == -ends[1]:
         yield ZERO
+
+
+def _zeros(kink: Expr, y: sympy.Symbol, low: Expr, high: Expr) -> list[Formula]:
+    """SymPy proposes one period's zeros. Of a wave, the middle one in the range is taken."""
+    roots = proposals.roots(kink, y)
+    angles = [coefficients(wave.args[0], y, 1) for wave in kink.atoms(sympy.sin, sympy.cos)]
+    periods = [2 * sympy.pi / line[1] for line in angles if line and line[1] != 0]
+    turns = range(-(2**_MOST_SPLITS), 2**_MOST_SPLITS)
+    moved = {to_sympy(root) + k * period for root in roots for period in periods for k in turns}
+    if not all(z.is_comparable for z in (low, high, *moved)):
+        return roots
+    inside = sorted((z for z in moved if float(low) < float(z) < float(high)), key=float)
+    return [from_sympy(inside[len(inside) // 2]), *roots] if inside else roots
 
 
 def _by_kernels(

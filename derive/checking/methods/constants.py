@@ -1,8 +1,10 @@
-"""A relation between constants, by balls of rising precision."""
+"""A relation between constants, by balls of rising precision; and a number against infinity."""
 
 from collections.abc import Iterator
 
 from derive.checking.goal import Goal, Prover, Reduction
+from derive.checking.reals.setting import is_elementary
+from derive.language.formula import INFINITY, is_infinite
 from derive.language.traversal import free_symbols
 from derive.numerics.compare import holds
 
@@ -15,3 +17,12 @@ def by_balls(goal: Goal, prover: Prover) -> Iterator[Reduction]:
         share = 10 if goal.relation.sign == "==" else 2
         if holds(goal.relation, laws=laws, seconds=prover.budget.left / share):
             yield Reduction("balls", "By evaluating both sides with certified error bounds")
+
+
+def below_infinity(goal: Goal, prover: Prover) -> Iterator[Reduction]:
+    """Not of an operator, which may diverge."""
+    for each in goal.relation, goal.relation.mirrored():
+        end = {"<": INFINITY, ">": -INFINITY}.get(each.sign[0])
+        is_beyond = is_infinite(each.right) if each.sign == "!=" else each.right == end
+        if is_beyond and is_elementary(each.left):
+            yield Reduction("signs", "A real number is finite")

@@ -9,9 +9,9 @@ from typing import NamedTuple, cast
 from derive.checking.goal import Goal, Method, Prover, Reduction
 from derive.errors import InputError
 from derive.language.derivative import NotSmooth
-from derive.language.formula import Call, Formula, Ranged, Relation
+from derive.language.formula import INFINITY, Call, Formula, Ranged, Relation
 from derive.language.moments import has_moment
-from derive.language.traversal import BINDERS, free_symbols, walk
+from derive.language.traversal import BINDERS, children, free_symbols, walk
 
 GAMMA_FAMILY = ("gamma", "loggamma", "digamma", "factorial", "binomial")
 
@@ -35,18 +35,36 @@ def listed(name: str, depth: int, uses_share: bool = False, **options: int) -> L
 
 
 def with_sympy(
-    name: str, depth: int, applies: Callable[[Goal], bool], random: bool = False
+    name: str,
+    depth: int,
+    applies: Callable[[Goal], bool],
+    random: bool = False,
+    infinite: bool = False,
 ) -> Listed:
-    """SymPy is slow to import, so `applies` is asked first. Few may see `random` variables."""
+    """SymPy is slow to import, so `applies` is asked first.
+
+    Few methods may see `random` variables. Nor may they see an `infinite` side: `Sum(...) < oo`
+    asks whether a value exists, which a method otherwise takes for granted.
+    """
     unguarded = listed(name, depth).method
 
     def method(goal: Goal, prover: Prover) -> Iterator[Reduction]:
-        if applies(goal) and (random or not is_random(goal)):
+        if not applies(goal) or (is_random(goal) and not random):
+            return
+        if infinite or not has_infinity(goal.relation):
             # SymPy may leave the reals, or answer with a function that the language lacks.
             with suppress(InputError, NotSmooth):
                 yield from unguarded(goal, prover)
 
     return Listed(method, depth)
+
+
+def has_infinity(node: Formula | Relation) -> bool:
+    """Other than as the point of a limit, or as the end of a range that runs forwards."""
+    if isinstance(node, Ranged) and (node.low == INFINITY or node.high == -INFINITY):
+        return True
+    parts = children(node)[:1] if isinstance(node, BINDERS) else children(node)
+    return node == INFINITY or any(map(has_infinity, parts))
 
 
 def is_random(goal: Goal) -> bool:

@@ -8,7 +8,7 @@ from derive.algebra.ratios import Generator, Ratio, collected, constant, indices
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.reals.setting import Setting, of_inequalities, over_reals
 from derive.language.claim import Domain
-from derive.language.formula import PI, Call, Relation, call, equal, log
+from derive.language.formula import PI, Call, Number, Relation, call, equal, log
 from derive.language.traversal import free_symbols, walk
 from derive.syntax.plain import plain
 
@@ -69,6 +69,18 @@ def by_squaring(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction
                 )
                 yield Reduction("powers", text, goals, simplifies=True)
             return
+
+
+@of_inequalities
+def by_roots(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
+    """A power of a sum on the larger side, which has too many terms when multiplied out."""
+    rising = goal.relation.rising()
+    match rising.right:
+        case Call("**", (base, Number(power))) if power > 2 and len(free_symbols(base)) > 2:
+            if here.known(rising.left >= 0):
+                root = Relation(rising.left ** (1 / power), rising.sign, base)
+                text = "Take the root of both sides"
+                yield Reduction("powers", text, (here.goal(root),), simplifies=True)
 
 
 def _is_root(generator: Generator) -> bool:

@@ -11,9 +11,18 @@ from derive.checking.calculus.bounds import bounded, helpful_bounds, is_plausibl
 from derive.checking.calculus.closed import closed_form
 from derive.checking.calculus.scope import Scope
 from derive.checking.goal import Goal, Prover, Reduction
+from derive.checking.methods.listing import has_infinity
 from derive.checking.result import Step
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import INFINITY, Formula, Ranged, between, is_infinite
+from derive.language.formula import (
+    INFINITY,
+    Constant,
+    Formula,
+    Ranged,
+    Relation,
+    between,
+    is_infinite,
+)
 from derive.language.traversal import has_operator, substitute
 
 Bound: TypeAlias = tuple[str, Formula, tuple[Step, ...]]  # its reason, its value and its proof
@@ -32,6 +41,17 @@ def by_sum_bounds(goal: Goal, prover: Prover) -> Iterator[Reduction]:
                     shown = Step(text, part <= bound if above else part >= bound, steps)
                     if is_plausible(smaller := bounded(goal, part, bound, above, scope)):
                         yield Reduction("bound on a sum", "Bound the sum", (smaller,), (shown,))
+
+
+def by_convergence(goal: Goal, prover: Prover) -> Iterator[Reduction]:
+    """Under each rule the terms end with one sign, and the partial sums are bounded."""
+    match goal.relation.rising():
+        case Relation(Ranged("Sum") as part, "<" | "<=", Constant("oo")) if not has_infinity(part):
+            scope = Scope.of(goal, prover)
+            for rule in () if is_infinite(part.low) else (_by_integral, _by_series):
+                for text, bound, steps in rule(part, True, scope):
+                    shown = Step(text, part <= bound, steps)
+                    yield Reduction("bound on a sum", "The sum is bounded", because=(shown,))
 
 
 def _by_series(part: Ranged, above: bool, scope: Scope) -> Iterator[Bound]:

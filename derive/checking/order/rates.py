@@ -10,7 +10,7 @@ from derive.algebra.parts import product_of, replaced
 from derive.checking.order.continuity import by_continuity
 from derive.checking.order.region import Region
 from derive.checking.result import Step
-from derive.checking.search.plans import rational
+from derive.checking.search.plans import midpoint
 from derive.language.claim import Domain
 from derive.language.formula import Formula, Number, Relation, Symbol, call, log
 from derive.language.traversal import free_symbols, substitute, walk
@@ -28,7 +28,7 @@ def of_one_quantity(node: Formula, region: Region) -> Step | None:
         return None
     quantity, f = found[0], -found[1] if region.seen_to_fail(node >= 0) else found[1]
     values = region.ranges(quantity)
-    low, high = (Number(rational(end)) if end.is_finite() else None for end in values[:2])
+    low, high = (Number(midpoint(end)) if end.is_finite() else None for end in values[:2])
     bounds = (
         *([] if low is None else [low < _X if values.low_open else low <= _X]),
         *([] if high is None else [high > _X if values.high_open else high >= _X]),

@@ -8,8 +8,7 @@ there is no such ray.
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
@@ -24,22 +23,16 @@ from derive.checking.order import facts
 from derive.checking.order.assumptions import directions
 from derive.checking.order.rates import of_one_quantity
 from derive.checking.order.region import Region
+from derive.checking.reals.samples import COMPARISONS
 from derive.checking.result import Step
 from derive.checking.smt.solver import checked, context
 from derive.language.defined import rational
 from derive.language.formula import Call, Formula, Ranged, Relation, Symbol, exp, log, unequal
+from derive.language.functions import ARITHMETIC, OPERATIONS
 from derive.language.traversal import map_children, walk
 from derive.syntax.plain import plain
 
 _FLAT = {"+", "-", "*", "/", "neg", "abs", "max", "min", "floor", "ceil"}
-_ARITHMETIC: dict[str, Callable[..., z3.ArithRef]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul,
-    "/": operator.truediv, "neg": operator.neg,
-}  # fmt: skip
-_COMPARE = {
-    "<": operator.lt, "<=": operator.le, "==": operator.eq,
-    "!=": operator.ne, ">=": operator.ge, ">": operator.gt,
-}  # fmt: skip
 _ANY_POWER = 10**6
 _WORK = 2_000_000  # z3's own measure, which unlike its clock does not depend on the load
 _SECONDS = 10  # a backstop: with a fixed exponent the programme is not linear
@@ -202,7 +195,7 @@ class Sizes:
                 says = [atom.size.log == exponent * base.log]
                 for each in self.region.domain.relations:
                     gap = self._exactly(each.left - each.right)
-                    says += [] if gap is None else [_COMPARE[each.sign](gap, 0)]
+                    says += [] if gap is None else [COMPARISONS[each.sign](gap, 0)]
                 text = f"{plain(x**p)} is a power with a fixed exponent."
                 yield Fact(Step(text), z3.And(says), base.atoms)
 
@@ -212,10 +205,10 @@ class Sizes:
             return z3.Q(value.numerator, value.denominator, self._context)
         if isinstance(node, Symbol) and node.name in self.region.domain.fixed:
             return z3.Real(f"value of {node.name}", self._context)
-        if not isinstance(node, Call) or node.name not in _ARITHMETIC:
+        if not isinstance(node, Call) or node.name not in ARITHMETIC - {"**"}:
             return None
         args = [self._exactly(arg) for arg in node.args]
-        return None if any(arg is None for arg in args) else _ARITHMETIC[node.name](*args)
+        return None if any(arg is None for arg in args) else OPERATIONS[node.name](*args)
 
     def equivalents(self, node: Formula) -> list[Formula]:
         """What the facts compare an atom with."""

@@ -15,6 +15,7 @@ from flint import arb, ctx
 
 from derive.algebra.ranges import Range, Ranges
 from derive.language.formula import NEGATED, Call, Condition, Formula, Relation, Symbol
+from derive.language.functions import OPERATIONS
 from derive.language.traversal import free_symbols
 from derive.numerics.balls import enclose
 
@@ -25,18 +26,13 @@ _SPREADS = (0.4, 0.4, 0.4, 1, 1, 1, 2, 6)  # of the logarithm of a distance
 _PLAIN = (0, 1, 2, 0.5, -1)
 _SIDES = {"<": ("high",), ">": ("low",), "=": ("low", "high"), "!": ()}
 _OPERATIONS: dict[str, Callable[..., arb]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "**": operator.pow,
-    "neg": operator.neg,
+    **OPERATIONS,
     "abs": operator.abs,
     "max": lambda *args: reduce(arb.max, args),
     "min": lambda *args: reduce(arb.min, args),
     "loggamma": arb.lgamma,
 }
-_COMPARISONS = {
+COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -70,7 +66,7 @@ def _test(relation: Relation) -> Callable[[Point], bool]:
     left, right, compare = (
         compiled(relation.left),
         compiled(relation.right),
-        _COMPARISONS[relation.sign],
+        COMPARISONS[relation.sign],
     )
     return lambda at: bool(compare(left(at), right(at)))
 

@@ -6,13 +6,14 @@ from itertools import combinations, islice
 from flint import arb, ctx
 
 from derive.checking.goal import Budget
-from derive.checking.search.plans import Point, ball, is_huge, rational
+from derive.checking.search.plans import Point, is_huge, midpoint
 from derive.checking.search.points import sampler
 from derive.language.claim import Domain
 from derive.language.formula import Call, Condition, Constant, Formula, Number, Symbol
 from derive.language.traversal import walk
 from derive.numerics.balls import enclose
 from derive.numerics.compare import holds
+from derive.numerics.intervals import ball_of
 
 _HALVINGS = 60
 _PAIRS = 12
@@ -55,12 +56,13 @@ def has_crossing(conditions: Condition, integers: frozenset[str], budget: Budget
 
 def _crosses(gap: Formula, others: Condition, below: Point, above: Point) -> bool:
     """Bisect the segment between the points, to a box in which all is defined and `others` hold."""
-    low, high = ({name: rational(x) for name, x in end.items()} for end in (below, above))
+    low, high = ({name: midpoint(x) for name, x in end.items()} for end in (below, above))
     for _ in range(_HALVINGS):
         middle = {name: (2 * low[name] + 3 * high[name]) / 5 for name in low}
         low, high = (middle, high) if enclose(gap, middle) < 0 else (low, middle)
     box: dict[str, Fraction | arb] = {
-        name: x if x == high[name] else ball(x).union(ball(high[name])) for name, x in low.items()
+        name: x if x == high[name] else ball_of(x).union(ball_of(high[name]))
+        for name, x in low.items()
     }
     bases = (
         node.args[0]

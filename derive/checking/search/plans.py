@@ -10,7 +10,7 @@ from itertools import islice, product
 from random import Random
 from typing import TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
 from derive.algebra.folding import ONE, ZERO, fold
 from derive.checking.search.charts import Axis, Chart, names_in
@@ -19,6 +19,7 @@ from derive.language.formula import Call, Condition, Formula, Number, Symbol
 from derive.language.traversal import has_operator, substitute
 from derive.numerics.balls import enclose
 from derive.numerics.exact import exact
+from derive.numerics.intervals import fraction_of
 
 Point: TypeAlias = Mapping[str, "Fraction | arb"]  # a ball stands for an irrational value
 
@@ -46,12 +47,12 @@ class Placement:
             unit = _value(self.unit, point, self.axis.domain)
             if unit is None or is_huge(value) or is_huge(unit):
                 return None
-            value = rational(value) + self.step * rational(unit)
+            value = midpoint(value) + self.step * midpoint(unit)
         if value is None or not self.axis.integer:
             return value
         if self.axis.solved or is_huge(value):
             return value if isinstance(value, Fraction) and value.denominator == 1 else None
-        return Fraction(round(rational(value)))
+        return Fraction(round(midpoint(value)))
 
 
 Plan: TypeAlias = tuple[Placement, ...]
@@ -122,15 +123,8 @@ def is_huge(value: Fraction | arb) -> bool:
     return isinstance(value, arb) and abs(value.mid().man_exp()[1]) > _LARGEST_BITS
 
 
-def rational(value: Fraction | arb) -> Fraction:
-    if isinstance(value, Fraction):
-        return value
-    mantissa, exponent = value.mid().man_exp()
-    return int(mantissa) * Fraction(2) ** int(exponent)
-
-
-def ball(value: Fraction | arb) -> arb:
-    return arb(fmpq(value.numerator, value.denominator)) if isinstance(value, Fraction) else value
+def midpoint(value: Fraction | arb) -> Fraction:
+    return value if isinstance(value, Fraction) else fraction_of(value.mid())
 
 
 def _placements(axis: Axis, decades: float, random: Random) -> Iterator[Placement]:

@@ -1,29 +1,19 @@
 """Where two formulas meet, solved for one name by undoing operations. These are proposals."""
 
 from collections.abc import Callable
-from itertools import zip_longest
 
-from derive.algebra.folding import ONE, ZERO, fold
-from derive.language.formula import PI, Call, Formula, Number, Symbol, call, exp, formula, log, sqrt
+from derive.algebra.folding import ZERO, fold
+from derive.language.formula import PI, Call, Formula, Number, Symbol, formula, log, sqrt
+from derive.language.functions import entry
+from derive.language.shapes import coefficients
 from derive.language.traversal import free_symbols
 
-_INVERSES: dict[str, Callable[[Formula], tuple[Formula, ...]]] = {
-    "neg": lambda y: (-y,),
-    "abs": lambda y: (y, -y),
-    "exp": lambda y: (log(y),),
-    "log": lambda y: (exp(y),),
-    "sqrt": lambda y: (y**2,),
-    "floor": lambda y: (y,),
-    "ceil": lambda y: (y,),
-    "sin": lambda y: (call("asin", y), PI - call("asin", y)),
-    "cos": lambda y: (call("acos", y), -call("acos", y), 2 * PI - call("acos", y)),
-    "tan": lambda y: (call("atan", y),),
-    "asin": lambda y: (call("sin", y),),
-    "acos": lambda y: (call("cos", y),),
-    "atan": lambda y: (call("tan", y),),
-    "sinh": lambda y: (log(y + sqrt(y**2 + 1)),),
-    "cosh": lambda y: (log(y + sqrt(y**2 - 1)), log(y - sqrt(y**2 - 1))),
-    "tanh": lambda y: (log((1 + y) / (1 - y)) / 2,),
+# For the functions that take a value more than once: the other places, from the first.
+_BRANCHES: dict[str, Callable[[Formula], tuple[Formula, ...]]] = {
+    "abs": lambda x: (-x,),
+    "cosh": lambda x: (-x,),
+    "sin": lambda x: (PI - x,),
+    "cos": lambda x: (-x, 2 * PI - x),
 }
 
 
@@ -50,7 +40,10 @@ def _undo(f: Formula, y: Formula, name: str) -> list[Formula]:
         return [x for value in values for x in _undo(moving[0], fold(value), name)]
     if moving and f.name == "/":
         return _undo(f.args[0] if y == ZERO else f.args[0] - y * f.args[1], ZERO, name)
-    match _coefficients(f - y, name):
+    powers = list(map(fold, coefficients(f - y, name, 2) or []))
+    while powers and powers[-1] == ZERO:
+        powers.pop()
+    match powers:
         case [c, b]:
             return [-c / b]
         case [c, b, a]:
@@ -78,35 +71,10 @@ def _operand(f: Call, first: bool, y: Formula) -> tuple[Formula, ...]:
             if isinstance(other, Number) and other.value.denominator == 1:
                 return (root, -((-y) ** (1 / other)) if other.value % 2 else -root)
             return (root,)
-    return _INVERSES[f.name](y) if f.name in _INVERSES else ()
-
-
-def _coefficients(f: Formula, name: str) -> list[Formula] | None:
-    """Of `f` as a polynomial of degree at most 2 in `name`, the constant first."""
-    if name not in free_symbols(f):
-        return [f]
-    match f:
-        case Symbol():
-            return [ZERO, ONE]
-        case Call("neg", (a,)):
-            return _coefficients(0 - a, name)
-        case Call("**", (a, Number(value))) if value == 2:
-            return _coefficients(a * a, name)
-        case Call("+" | "-" | "*" | "/" as operation, (a, b)):
-            p = _coefficients(a, name)
-            if not p or not (q := _coefficients(b, name)):
-                return None
-            if operation in "+-":
-                found = [call(operation, *pair) for pair in zip_longest(p, q, fillvalue=ZERO)]
-            elif operation == "/":
-                found = [c / b for c in p] if len(q) == 1 else []
-            else:
-                found = [ZERO] * (len(p) + len(q) - 1)
-                for i, c in enumerate(p):
-                    for j, d in enumerate(q):
-                        found[i + j] += c * d
-            found = list(map(fold, found))
-            while len(found) > 1 and found[-1] == ZERO:
-                found.pop()
-            return found if 0 < len(found) <= 3 else None
-    return None
+        case "neg":
+            return (-y,)
+        case "floor" | "ceil":
+            return (y,)
+    if not (inverse := entry(f.name).inverse):
+        return ()
+    return (inverse(y), *_BRANCHES[f.name](inverse(y))) if f.name in _BRANCHES else (inverse(y),)

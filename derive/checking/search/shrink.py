@@ -8,7 +8,14 @@ from fractions import Fraction
 
 from derive.algebra.folding import fold, height
 from derive.checking.search.charts import Chart
-from derive.checking.search.plans import Placement, Plan, is_huge, locate, placed, rational
+from derive.checking.search.plans import (
+    Placement,
+    Plan,
+    is_huge,
+    locate,
+    midpoint,
+    placed,
+)
 from derive.language.formula import PI, E, Formula, Number, formula, log, sqrt
 
 _PLAINEST = (
@@ -26,7 +33,7 @@ def shrink(plan: Plan, fails: Callable[[Plan], bool]) -> Plan:
         for i, placement in enumerate(plan):
             if not placement.axis.solved and (point := locate(plan)):
                 value = point[placement.axis.name]
-                numbers = _simpler(Fraction(1) if is_huge(value) else rational(value), placement)
+                numbers = _simpler(Fraction(1) if is_huge(value) else midpoint(value), placement)
                 plan = next(filter(fails, (_set(plan, i, x) for x in numbers)), plan)
         if plan == before:
             break
@@ -45,7 +52,7 @@ def snapped(plan: Plan) -> Iterator[Plan]:
         near = plan
         for i, placement in enumerate(plan):
             if placement.step and (point := locate(near)):
-                value = rational(point[placement.axis.name])
+                value = midpoint(point[placement.axis.name])
                 near = _set(near, i, _recognised(value, tolerance, placement.axis.integer))
         yield near
 

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from flint import arb, ctx
 
-from derive.algebra.ranges import Range, ball
+from derive.algebra.ranges import Range
 from derive.algebra.ratios import Generator
 from derive.checking.smt import lemmas
 from derive.checking.smt.lemmas import Lemma
@@ -27,9 +27,10 @@ from derive.language.formula import (
     equal,
     formula,
 )
-from derive.language.functions import ARITHMETIC
+from derive.language.functions import ARITHMETIC, entry
 from derive.language.traversal import free_symbols
 from derive.numerics.balls import enclose
+from derive.numerics.intervals import ball_of, fraction_of
 
 Fact: TypeAlias = Condition
 """Premises, and last the conclusion."""
@@ -73,8 +74,7 @@ def rounded(value: arb, digits: int, direction: int) -> Fraction | None:
         return None
     if abs(end) < 1 / arb(_MAGNITUDE):
         return Fraction(direction, _MAGNITUDE // 2) if end * direction > 0 else Fraction(0)
-    mantissa, exponent = end.man_exp()
-    exact = int(mantissa) * Fraction(2) ** int(exponent)
+    exact = fraction_of(end)
     unit = Fraction(10) ** (len(str(abs(exact.numerator))) - len(str(exact.denominator)) - digits)
     return -direction * floor(-direction * exact / unit) * unit
 
@@ -87,26 +87,22 @@ class Facts:
         self._calls = [term for term in self.terms if isinstance(term, Call)]
         self._whole = [term for term in self.terms if is_integer(term, integers)]
         self._exponentials = self._exponential_pairs()
+        self._angles = list(dict.fromkeys(t.args[0] for t in self._named("sin", "cos", "tan")))
         self._cases = list(self._all_cases())
 
     def broken_by(self, model: Model) -> Iterator[Fact]:
         """Facts that the model does not satisfy, simplest first."""
-        cases = [
-            (listed, args, values)
-            for listed, args in self._cases
-            if None not in (values := [model(arg) for arg in args])
-        ]
-        for rank in range(max((len(listed) for listed, _, _ in cases), default=0)):
-            for listed, args, values in cases:
-                if rank < len(listed):
-                    *premises, conclusion = listed[rank](*values)
-                    if all(premises) and not conclusion:
-                        yield listed[rank](*args)
+        return _broken(self._cases, model)
 
     def near(self, model: Model) -> list[Fact]:
         """Numerical bounds, tight near the model, on the terms whose values there are wrong."""
         with ctx.workprec(_PRECISION):
-            return [*self._gaps(model), *self._constants(model), *self._tangents(model)]
+            return [
+                *self._gaps(model),
+                *self._constants(model),
+                *self._turns(model),
+                *self._tangents(model),
+            ]
 
     def _named(self, *names: str) -> list[Call]:
         return [term for term in self._calls if term.name in names]
@@ -126,14 +122,13 @@ class Facts:
             yield lemmas.INTEGRAL, (m, n)
         for pair in self._exponentials:
             yield lemmas.EXPONENTIAL, pair
-        angles = list(dict.fromkeys(t.args[0] for t in self._named("sin", "cos", "tan")))
-        angles += [u + k * x for u, x in combinations(angles[:4], 2) for k in (-1, 1)]
-        for u in angles:
+        combined = [u + k * x for u, x in combinations(self._angles[:4], 2) for k in (-1, 1)]
+        for u in self._angles + combined:
             s, c = call("sin", u), call("cos", u)
             for turned in (u, s, c), (-u, -s, c), (PI - u, s, -c), (PI / 2 - u, c, s):
                 yield lemmas.CIRCULAR, (*turned, PI)
         for term in self._named(*lemmas.OF_FUNCTION):
-            if term.name in lemmas.ODD:
+            if entry(term.name).odd:
                 yield lemmas.OF_FUNCTION[term.name], (term.args[0], term, PI)
                 yield lemmas.OF_FUNCTION[term.name], (-term.args[0], -term, PI)
             else:
@@ -158,17 +153,40 @@ class Facts:
                         yield from ((term >= low,), (term <= high,))
                         break
 
+    def _turns(self, model: Model) -> Iterator[Fact]:
+        """The lemmas on sines, for an angle that is some half turns away from [0, pi]."""
+        for u in self._angles:
+            at, half_turn = model(u), model(PI)
+            if at is not None and half_turn and (k := floor(at / half_turn)):
+                sign = 1 - 2 * (k % 2)
+                turned = u - k * PI, sign * call("sin", u), sign * call("cos", u), PI
+                yield from _broken([(lemmas.CIRCULAR, turned)], model)
+
     def _tangents(self, model: Model) -> Iterator[Fact]:
         for a, b in self._exponentials:
             at, height = model(a), model(b)
             if free_symbols(a) and at is not None and height is not None and height > 0:
-                for point in (ball(height).log(), ball(at)):
+                for point in (ball_of(height).log(), ball_of(at)):
                     yield from _first_broken(_exponential_bounds, point, (a, b), (at, height))
         for term in self._named(*_CURVED_BY_AT_MOST_ONE):
             at, height = model(term.args[0]), model(term)
             if free_symbols(term) and at is not None and height is not None:
                 bounds = _parabolas(term.name)
-                yield from _first_broken(bounds, ball(at), (term.args[0], term), (at, height))
+                yield from _first_broken(bounds, ball_of(at), (term.args[0], term), (at, height))
+
+
+def _broken(cases: Iterable[Case], model: Model) -> Iterator[Fact]:
+    valued = [
+        (listed, args, values)
+        for listed, args in cases
+        if None not in (values := [model(arg) for arg in args])
+    ]
+    for rank in range(max((len(listed) for listed, _, _ in valued), default=0)):
+        for listed, args, values in valued:
+            if rank < len(listed):
+                *premises, conclusion = listed[rank](*values)
+                if all(premises) and not conclusion:
+                    yield listed[rank](*args)
 
 
 def _monotone(name: str) -> Lemma:
@@ -207,7 +225,7 @@ def _first_broken(
 
 
 def _exponential_bounds(c: Fraction, digits: int) -> Iterator[Lemma]:
-    low, high = (rounded(ball(c).exp(), digits, side) for side in (-1, 1))
+    low, high = (rounded(ball_of(c).exp(), digits, side) for side in (-1, 1))
     if low and high:
         yield lambda a, b: (b >= low * (1 + a - c),)
         yield lambda a, b: (b * (1 - a + c) <= high,)

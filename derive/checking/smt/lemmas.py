@@ -127,7 +127,6 @@ OF_FUNCTION: dict[str, tuple[Lemma, ...]] = {
         lambda d, distance, rho, r, v: (v < 1,),
     ),
 }
-ODD = ("atan", "asin", "erf")
 
 # v = f(u) and w = f(x); for a power, v = u**p and w = x**q.
 OF_TWO_VALUES: dict[str, tuple[Lemma, ...]] = {

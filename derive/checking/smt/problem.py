@@ -21,7 +21,6 @@ from derive.algebra.ratios import (
     OutOfReach,
     Polynomial,
     Ratio,
-    fraction,
     indices,
     product,
     terms,
@@ -43,6 +42,7 @@ from derive.language.formula import (
 )
 from derive.language.functions import ARITHMETIC
 from derive.language.traversal import walk
+from derive.numerics.intervals import fraction_of
 
 _FACTS_A_ROUND = 4
 _FACTS_PRUNED = 16
@@ -139,7 +139,7 @@ class Problem:
         def value(node: Formula) -> Fraction | None:
             with suppress(OutOfReach, ZeroDivisionError):
                 ratio = self.forms.of(node)
-                return fraction(ratio.top(*point) / ratio.bottom(*point))
+                return fraction_of(ratio.top(*point) / ratio.bottom(*point))
             return None
 
         return value

@@ -48,6 +48,11 @@ def agrees(text, expected, *assumed):
         ("(-log(x))**a, (x, 0, 1)", lambda x: (-mp.log(x)) ** a, [0, 1]),
         ("min(1, b*exp(-x)), (x, 0, oo)", lambda x: min(1, b * mp.exp(-x)), [0, mp.log(b), oo]),
         ("abs(x - q)*x, (x, a, 0)", lambda x: abs(x - q) * x, [a, q, 0]),
+        (
+            "a*abs(sin(2*x)), (x, 0, 2*pi)",
+            lambda x: a * abs(mp.sin(2 * x)),
+            mp.linspace(0, 2 * mp.pi, 5),
+        ),
         ("log(x) + 1/(b - x), (x, 0, q)", lambda x: mp.log(x) + 1 / (b - x), [0, q]),
     ],
 )
