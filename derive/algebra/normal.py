@@ -13,7 +13,7 @@ from derive.algebra.powers import DEGREE, LOW_POWER, Oracle, Powers, has_high_po
 from derive.algebra.ratios import (
     Generator,
     Generators,
-    OutOfReach,
+    NoNormalForm,
     Ratio,
     scaled,
 )
@@ -144,7 +144,7 @@ class NormalForms(Powers):
     def _log(self, argument: Ratio) -> Ratio:
         scale, signed, unsigned = self._signed_factors(argument)
         if not scale or (scale < 0 and not unsigned):
-            raise OutOfReach
+            raise NoNormalForm
         total = Ratio(0)
         for prime, power in primes(abs(scale)):
             total += Ratio(power) * self._atom(log(prime))
@@ -232,5 +232,5 @@ def simplified(node: Formula, known: Oracle = lambda _: False) -> Formula:
         forms = NormalForms([node], known)
         ratio = forms.of(node)
         return min(forms.written(ratio), forms.factored(ratio), key=lambda f: len(list(walk(f))))
-    except OutOfReach:
+    except NoNormalForm:
         return node

@@ -25,7 +25,7 @@ _LONGEST_SUM = 64
 POLYNOMIALS = fmpq_mpoly_ctx.get(("g", GENERATORS), "lex")
 
 
-class OutOfReach(Exception):
+class NoNormalForm(Exception):
     """The formula is too large for a normal form, or is defined nowhere."""
 
 
@@ -68,12 +68,12 @@ class Ratio:
         if bottom is None:
             bottom = constant(1)
         elif bottom.is_zero():
-            raise OutOfReach
+            raise NoNormalForm
         elif not bottom.is_one():
             common = top.gcd(bottom) * bottom.leading_coefficient()
             top, bottom = top / common, bottom / common
         if len(top) + len(bottom) > TERMS:
-            raise OutOfReach
+            raise NoNormalForm
         self.top: Polynomial = top
         self.bottom: Polynomial = bottom
 
@@ -172,7 +172,7 @@ class Generators:
         key = generator.base, generator.grain
         if key not in self._index:
             if self.closed or len(self.at) == GENERATORS:
-                raise OutOfReach
+                raise NoNormalForm
             self._index[key] = GENERATORS - 1 - len(self.at)
             self.at[self._index[key]] = generator
         return Ratio(POLYNOMIALS.gen(self._index[key]))

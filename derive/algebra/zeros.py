@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from derive.algebra.normal import NormalForms
-from derive.algebra.ratios import OutOfReach, Polynomial, Ratio, collected, product
+from derive.algebra.ratios import NoNormalForm, Polynomial, Ratio, collected, product
 from derive.language.defined import rational
 from derive.language.formula import Call, Formula, Symbol, exp, log, sqrt
 from derive.language.functions import entry
@@ -14,9 +14,9 @@ from derive.language.traversal import free_symbols
 
 def zeros(forms: NormalForms, polynomial: Polynomial, name: str) -> list[Formula]:
     found: list[Formula] = []
-    with suppress(OutOfReach):
+    with suppress(NoNormalForm):
         for zero in _zeros(forms, polynomial, name, tries=2):
-            with suppress(OutOfReach):
+            with suppress(NoNormalForm):
                 found.append(forms.written(forms.of(zero)))
     return list(dict.fromkeys(found))
 

@@ -4,6 +4,7 @@ import pytest
 from mpmath import mp, mpf
 
 from derive.errors import InputError, NoAnswer
+from derive.numerics.balls import enclose
 from derive.numerics.compare import holds
 from derive.numerics.evaluate import evaluate
 from derive.syntax.context import Context
@@ -108,6 +109,7 @@ CLOSED_FORMS = {
     "Inf(E[abs(X - m)], (m, 0, 5)); X ~ Exponential(1)": lambda: mp.ln2,
     # Derivatives.
     "Derivative(x**x, (x, 2))": lambda: 4 * mp.ln2 + 4,
+    "Derivative(Integral(floor(t), (t, 0, x)), (x, 5/2))": lambda: 2,
     "Derivative(x + x*abs(x), (x, 0))": lambda: 1,
     "Derivative(Derivative(digamma(x), x), (x, 1))": lambda: mp.psi(2, 1),
     f"Derivative(E[abs(W + m)], (m, 1)); {NORMAL}": lambda: mp.erf(mp.sqrt(0.5)),
@@ -247,3 +249,11 @@ def test_a_function_that_has_no_expansion_is_not_taken_for_undefined(text):
 def test_a_tail_that_cannot_be_bounded_gives_no_digits():
     with pytest.raises(NoAnswer):
         evaluate(Context().formula("Sum(1/(k**3*sin(k)**2), (k, 1, oo))"), seconds=0.5)
+
+
+@pytest.mark.parametrize(
+    "integrand", ["floor(t)", "Piecewise((5, t**3 == 1), (1, True))", "0**((t - 1)**2)"]
+)
+def test_the_value_of_an_integrand_at_a_jump_is_not_the_derivative(integrand):
+    slope = Context().formula(f"Derivative(Integral({integrand}, (t, 0, x)), (x, 1))")
+    assert enclose(slope).is_nan()

@@ -5,10 +5,20 @@ from dataclasses import replace
 from flint import arb, ctx
 
 from derive.language.derivative import NotSmooth, derivative
-from derive.language.formula import Derivative, Formula, Limit, Ranged, Symbol, infinite_sign
+from derive.language.formula import (
+    Call,
+    Derivative,
+    Formula,
+    Limit,
+    Piecewise,
+    Ranged,
+    Symbol,
+    infinite_sign,
+)
 from derive.language.shapes import NOUGHT, depends, plus, spelled_out
 from derive.language.traversal import (
     BINDERS,
+    children,
     free_symbols,
     fresh_name,
     has_operator,
@@ -55,6 +65,23 @@ def _simpler(node: Formula, name: str) -> Formula:
     return spelled_out(node) or node
 
 
+def _may_jump(node: Formula, name: str, near: Box) -> bool:
+    """Where an integrand jumps, its value is not the derivative of its integral."""
+    if not depends(node, name):
+        return False
+    given = near.scope.keys()  # the variable of an inner operator has no value here
+    match node:
+        case Call("floor" | "ceil") | Piecewise():
+            smooth = smooth_on(node, name, near) if free_symbols(node) <= given else None
+            return smooth is None or _may_jump(smooth, name, near)
+        case Call("**", (base, exponent)) if depends(exponent, name):  # as 0**x does at 0
+            if free_symbols(base) <= given and 0 in near.signs(base):
+                return True
+        case Limit() | Derivative():
+            return True
+    return any(_may_jump(child, name, near) for child in children(node))
+
+
 def _neighbourhood(node: Derivative, box: Box) -> Box:
     at = box.bounds(node.at)
     margin = power_of_two(4 - ctx.prec) * (at.size if at.size > 0 else 1)
@@ -77,7 +104,10 @@ def differentiated(node: Formula, box: Box) -> Formula:
                 body = _smooth_body(node, box)
                 if has_operator(body) and not depends(at, *_wide(box)):
                     return node
-                return substitute(slope(body, variable) + 0 * body, {variable: at})
+                rate = slope(body, variable)
+                if has_operator(body) and _may_jump(rate, variable, _neighbourhood(node, box)):
+                    return node
+                return substitute(rate + 0 * body, {variable: at})
             except (NotSmooth, NoEnclosure):
                 return node
         case Ranged(_, body, variable, low, high):
@@ -107,6 +137,8 @@ def derivative_at(node: Derivative, box: Box) -> Exact:
             rate = slope(body, name)
         except NotSmooth:
             return some(Interval.of(_by_series(body, name, near, 1)))
+        if has_operator(body) and _may_jump(rate, name, near):
+            raise NotSmooth
         values = near.bounds(rate)
         if has_operator(rate) or depends(node, *_wide(box)):
             return some(values)

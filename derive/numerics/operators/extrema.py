@@ -243,4 +243,8 @@ class _Search:
         else:
             best = root(rate, x.low, x.high).ball.mid()
         rise = Interval.of(rate(best)) * (x - Interval(best, best))
-        return above(self._best_of(body, best) + max(rise.high, ZERO))
+        self.reaches(value := self.at(body, Interval(best, best)))
+        top = above(value.high + max(rise.high, ZERO))
+        if value.is_narrow and rise.high <= 2**8 * value.width:  # bisection would chase rounding
+            self.enough = max(self.enough, top)
+        return top

@@ -192,6 +192,8 @@ def _kl_inverse(p: mpf, c: mpf) -> mpf:
 
 def _blurred_student(x: mpf, sigma: mpf, df: mpf) -> mpf:
     if df == 1:
+        if abs(x) * mp.sqrt(mp.eps) > 2 * sigma:  # the blur changes it by 3σ²/x² of itself
+            return 1 / (mp.pi * (1 + x * x))
         with mp.extraprec(3 * max(0, mp.mag(x / sigma), -mp.mag(sigma))):
             z = mp.mpc(1, x) / (sigma * mp.sqrt(2))
             return mp.re(mp.exp(z * z) * mp.erfc(z)) / (sigma * mp.sqrt(2 * mp.pi))
