@@ -1,28 +1,39 @@
 """No wrong verdict on generated claims whose truth is known. Exits 1 if there is one.
 
-python benchmarks/soundness.py [--count 5400] [--seed 0] [--seconds 1] [--jobs N] [--open]
+python benchmarks/soundness.py [--count 5100] [--seed 0] [--seconds 1] [--jobs N] [--open]
+                               [--prover]
 """
 
 import argparse
 from collections import Counter, defaultdict
 
-from known_claims import known_claims
+from known_claims import Known, known_claims
 from measure import print_table
 
 from derive.checking.workers import Pool, check_all
 from derive.report.progress import progress
 
 
+def false_proofs(known: list[Known], seconds: float) -> int:
+    every = progress(known, len(known), "Proving")
+    wrong = [f"- `{each}`" for each in every if each.has_false_proof(seconds)]
+    print(f"{len(wrong)} false claims were proved.", *wrong, sep="\n")
+    return int(bool(wrong))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=5400)
+    parser.add_argument("--count", type=int, default=5100)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--seconds", type=float, default=1.0, help="for each claim")
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--open", action="store_true", help="list the undecided claims too")
+    parser.add_argument("--prover", action="store_true", help="only try to prove the false claims")
     options = parser.parse_args()
 
     known = list(known_claims(options.count, options.seed))
+    if options.prover:
+        return false_proofs(known, options.seconds)
     tally: dict[str, Counter[str]] = defaultdict(Counter)
     total: Counter[str] = Counter()
     notes, seconds = [], 0.0

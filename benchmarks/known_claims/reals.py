@@ -1,55 +1,9 @@
-"""Generated claims whose truth is known by construction. Each true one has a false twin."""
+"""Claims about real numbers, whose truth is plain from the way they are built."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
-from itertools import cycle, islice
 from random import Random
 
-from derive.checking.result import Verdict
-from derive.language.claim import Claim
-from derive.syntax.context import Context
-
-TRUE, FALSE, EMPTY = Verdict.PROVED, Verdict.REFUTED, Verdict.INVALID
-Case = tuple[Verdict, str, *tuple[str, ...]]  # the right verdict, the claim, its assumptions
-
-
-@dataclass(frozen=True)
-class Known:
-    family: str
-    right: Verdict
-    states: str
-    assume: tuple[str, ...]
-
-    @property
-    def claim(self) -> Claim:
-        return Context.of(self.assume, fixed=["held"]).claim(self.states)
-
-    def is_wrong(self, verdict: Verdict) -> bool:
-        return verdict in (TRUE, FALSE, EMPTY) and verdict is not self.right
-
-    def __str__(self) -> str:
-        return f"{self.states} given {', '.join(self.assume) or 'nothing'}"
-
-
-def known_claims(count: int, seed: int = 0) -> Iterator[Known]:
-    random = Random(seed)
-    drawn = ((family, random.choice(family(random))) for family in cycle(FAMILIES))
-    for family, (right, states, *assume) in islice(drawn, count):
-        yield Known(family.__name__.replace("_", " "), right, states, tuple(assume))
-
-
-def number(random: Random, low: int = -9, high: int = 9) -> str:
-    denominator = random.choice((1, 1, 2, 3, 7, 10, 113, 1000))
-    return f"({Fraction(random.randint(low * denominator, high * denominator), denominator)})"
-
-
-def tiny(random: Random) -> str:
-    return f"10**(-{random.randint(3, 45)})"
-
-
-def truth(holds: bool) -> Verdict:
-    return TRUE if holds else FALSE
+from known_claims.cases import EMPTY, FALSE, TRUE, Case, number, tiny, truth
 
 
 def slivers(random: Random) -> list[Case]:
@@ -178,19 +132,6 @@ def order_relations(random: Random) -> list[Case]:
     ]
 
 
-def laws(random: Random) -> list[Case]:
-    c = Fraction(random.choice((50, 90, 99, 100, 100, 101, 200)), 100)
-    b, random_x = number(random, 1, 9), "X in RandomVariables"
-    return [
-        (truth(c >= 1), f"Var[X] <= ({c})*{b}**2/4", random_x, f"0 <= X <= {b}"),
-        (truth(c >= 1), f"P[X >= {b}] <= ({c})*E[X]/{b}", random_x, "X >= 0"),
-        (truth(c >= 1), f"E[X]**2 <= ({c})*E[X**2]", random_x),
-        (truth(c >= 1), f"E[X**2] <= ({c})*{b}*E[X]", random_x, f"0 <= X <= {b}"),
-        (truth(c == 1), f"Var[{b}*X] == ({c})*{b}**2*Var[X]", random_x),
-        (EMPTY, "E[X] >= 0", random_x, f"X <= {b}", f"E[X] > {b}"),
-    ]
-
-
 def composed(random: Random) -> list[Case]:
     """A random function that is defined everywhere, compared with itself under a rising one."""
 
@@ -210,15 +151,3 @@ _TOTAL = (
     "{0}/(1 + ({1})**2)",
 )  # fmt: skip
 _RISING = ("{0}", "{0}", "exp({0})", "({0})**3", "atan({0})", "-exp(-({0}))")
-
-FAMILIES: tuple[Callable[[Random], list[Case]], ...] = (
-    slivers,
-    single_points,
-    extreme_scales,
-    poles,
-    empty_domains,
-    equality_cases,
-    order_relations,
-    laws,
-    composed,
-)
