@@ -3,10 +3,21 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Self
 
 
 class InputError(ValueError):
     """The input is bad. The message names the place and the cause."""
+
+    def at(self, place: str) -> Self:
+        """The same error, with `place` in front."""
+        if place:
+            self.args = (f"{place}: {self}",)
+        return self
+
+
+class LimitError(InputError):
+    """The input is larger than `derive.limits` allows, or it has no end."""
 
 
 class NoAnswer(Exception):
@@ -19,7 +30,7 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}" if place else str(error)) from None
+        raise error.at(place) from None
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

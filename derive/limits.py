@@ -1,4 +1,7 @@
-"""Every limit on the size of input. `docs/limits.md` lists them for users."""
+"""Every limit on the size of input. `docs/limits.md` lists them for users.
+
+A reader raises `LimitError` for what is past one.
+"""
 
 FORMULA_CHARACTERS = 100_000
 NESTING = 100  # brackets and calls inside one another

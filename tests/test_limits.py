@@ -1,6 +1,8 @@
 import pytest
 
 from derive import limits
+from derive.errors import LimitError, located
+from derive.syntax.context import Context
 
 
 @pytest.mark.parametrize(
@@ -9,7 +11,7 @@ from derive import limits
         (["eval", "9**9**9**9"], 1, "no answer"),
         (["eval", "(" * 20_000 + "1" + ")" * 20_000], 2, "nested more than"),
         (["eval", "$" + "{" * 20_000 + "1" + "}" * 20_000 + "$"], 2, "nested"),
-        (["eval", "$" + r"\mathbb{E} " * 60 + "x$"], 2, "nested"),
+        (["eval", "$" + r"\mathbb{E} " * 600 + "x$"], 2, "nested"),
         (["eval", "1" * (limits.NUMERAL_DIGITS + 1)], 2, "digits"),
         (["eval", "pi", "--digits", limits.DIGITS + 1], 2, "--digits"),
         (["simulate", "counterexample", "--trials", limits.TRIALS + 1], 2, "--trials"),
@@ -21,6 +23,12 @@ def test_input_past_a_limit_is_refused(cli, arguments, status, cause):
     run = cli(*arguments)
     assert (run.status, run.out) == (status, "")
     assert cause in run.err and len(run.err) < 500
+
+
+@pytest.mark.parametrize("text", ["(" * 200, "$" + "(" * 200 + "$"], ids=["plain", "latex"])
+def test_a_limit_error_keeps_its_type_as_it_gains_its_place(text):
+    with pytest.raises(LimitError, match=r"^here: cannot read .* nested"), located("here"):
+        Context().read(text)
 
 
 def test_a_huge_value_within_the_limits_has_right_digits(cli):

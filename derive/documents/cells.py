@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from derive import limits
 from derive.derivation.table import Printed
-from derive.errors import InputError
+from derive.errors import InputError, LimitError
 
 _MARKUP = re.compile(
     r"\\(text(bf|it|rm|normal)|math(bf|rm|it)|boldsymbol|bm|emph|underline|num|bfseries|bf|it)\b"
@@ -78,7 +78,7 @@ def printed_number(cell: str, mark: str = ".") -> Decimal | None:
         )
     digits = readings.get(mark) or next(iter(readings.values()))
     if len(digits) > limits.DIGITS or len(match["exponent"] or "") > 12:
-        raise InputError(f"a cell has more than {limits.DIGITS:,} digits, or too large an exponent")
+        raise LimitError(f"a cell has more than {limits.DIGITS:,} digits, or too large an exponent")
     exponent = int(match["exponent"] or 0) - 2 * bool(match["percent"])
     return Decimal(f"{match['sign']}{digits}e{exponent}")
 

@@ -35,8 +35,7 @@ class Checker:
         if path.suffix.lower() in MANUSCRIPTS:
             # A worker starts up while the manuscript is read.
             self.pool.submit(_warm_up, self.seconds)
-            from derive.documents.cache import cached
-            from derive.documents.manuscript import check_manuscript
+            from derive.documents.manuscript import cached, check_manuscript
 
             yield from check_manuscript(path, context, cached(self.claims, path, self.seconds))
             return

@@ -9,10 +9,13 @@ from derive.checking.result import Result, Verdict
 from derive.derivation.table import Table
 from derive.documents.files import text_of
 from derive.documents.table_section import read_table
-from derive.documents.toml_file import Section, read_toml
+from derive.documents.toml_file import Section, parse_toml
 from derive.errors import InputError, located
 from derive.language.claim import Claim
 from derive.syntax.context import Context
+
+_KINDS = ("claim", "table")
+_OPENING = re.compile(r"\s*\[\[\s*(claim|table)\s*\]\]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,14 +25,20 @@ class ClaimFile:
     path: Path
     top: Section
     context: Context
+    lines: dict[str, list[int]]  # on which each [[claim]] and each [[table]] begins
 
     @staticmethod
     def read(path: Path, context: Context) -> "ClaimFile":
-        top = read_toml(path, ("claim", "table"))
+        text = text_of(path)
+        top = parse_toml(text, path, _KINDS)
         with located(str(path)):
             if not top.sections("claim") + top.sections("table"):
                 raise InputError("the file has no [[claim]] and no [[table]]")
-        return ClaimFile(path, top, context)
+        lines: dict[str, list[int]] = {kind: [] for kind in _KINDS}
+        for number, line in enumerate(text.split("\n"), 1):  # tomllib keeps no positions
+            if opening := _OPENING.match(line):
+                lines[opening[1]].append(number)
+        return ClaimFile(path, top, context, lines)
 
     @property
     def claim_count(self) -> int:
@@ -63,10 +72,8 @@ class ClaimFile:
 
     def _entries(self, kind: str) -> Iterator[tuple[str, str, Section]]:
         sections = self.top.sections(kind)
-        opening = re.compile(rf"\s*\[\[\s*{kind}\s*\]\]")
-        source = enumerate(text_of(self.path).split("\n"), 1)
-        places = [f"{self.path}:{number}" for number, line in source if opening.match(line)]
-        if len(places) != len(sections):  # written inline; tomllib keeps no positions
+        places = [f"{self.path}:{number}" for number in self.lines[kind]]
+        if len(places) != len(sections):  # written inline
             places = [str(self.path)] * len(sections)
         for number, (where, section) in enumerate(zip(places, sections, strict=True), 1):
             yield str(section.entries.get("id", f"{kind}-{number}")), where, section

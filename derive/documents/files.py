@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TextIO
 
 from derive import limits
-from derive.errors import InputError
+from derive.errors import InputError, LimitError
 
 
 @contextmanager
 def opened(path: Path, most_bytes: int = limits.FILE_BYTES) -> Iterator[TextIO]:
     try:
         if path.stat().st_size > most_bytes:
-            raise InputError(f"{path}: the file is larger than {most_bytes // 2**20} MiB")
+            raise LimitError(f"{path}: the file is larger than {most_bytes // 2**20} MiB")
         with path.open(encoding="utf-8-sig") as stream:
             yield stream
     except OSError as error:

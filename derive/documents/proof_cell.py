@@ -8,7 +8,16 @@ from dataclasses import dataclass, field, replace
 
 from derive.checking.result import Result, Step, Verdict, weakest
 from derive.display import Displayed
-from derive.documents.directives import Assume, Cite, Fixed, Let, Use, parse_directive
+from derive.documents.directives import (
+    Assume,
+    Cite,
+    Directive,
+    Fixed,
+    Let,
+    Skip,
+    Use,
+    parse_directive,
+)
 from derive.errors import InputError, located, unknown
 from derive.language.chains import joined, obligations
 from derive.language.claim import Claim, Domain
@@ -103,21 +112,25 @@ class _Cell:
         self.last: Formula = formula(0)  # where the chain stands
 
     def run(self, source: str) -> CheckedProof:
-        lines = [
-            (f"line {number}", text)
-            for number, line in enumerate(source.splitlines(), 2)  # line 1 is %%check
-            if (text := line.strip()) and not text.startswith("#")
-        ]
+        directives: dict[str, Directive] = {}  # by place, as are the steps
+        steps: dict[str, str] = {}
+        for number, line in enumerate(map(str.strip, source.splitlines()), 2):  # after %%check
+            with located(where := f"line {number}"):
+                if directive := parse_directive(line):
+                    directives[where] = directive
+                elif line and not line.startswith("#"):
+                    steps[where] = line
         # Hypotheses and definitions hold for the whole cell, wherever they stand in it.
-        for act in (self.declare, self.bring_in):
-            for where, text in lines:
-                with located(where):
-                    act(text, where)
+        for where, directive in directives.items():
+            with located(where):
+                self.declare(directive)
+        for where, directive in directives.items():
+            with located(where):
+                self.bring_in(directive, where)
         chains: list[list[Claim]] = []
-        for where, text in lines:
-            if parse_directive(text) is None:
-                with located(where):
-                    self.extend(chains, text, where)
+        for where, text in steps.items():
+            with located(where):
+                self.extend(chains, text, where)
         checked = iter(self.decided([link for chain in chains for link in chain]))
         decided = [[next(checked) for _ in chain] for chain in chains]
         return CheckedProof(
@@ -130,8 +143,8 @@ class _Cell:
             tuple(conclusion for chain in decided for conclusion in _conclusions(chain)),
         )
 
-    def declare(self, text: str, where: str) -> None:
-        match parse_directive(text):
+    def declare(self, directive: Directive) -> None:
+        match directive:
             case Assume(relations):
                 self.context = self.context.assume(relations)
             case Let(definition):
@@ -147,13 +160,11 @@ class _Cell:
                     *(_specialised(d, values) for d in lemma.definitions.values())
                 ).let(*self.context.definitions.values())
                 self.uses |= {name, *lemma.uses}
-            case Cite() | None:
-                pass
-            case _:
+            case Skip():
                 raise InputError("skip is for manuscripts; start a line with # to leave it out")
 
-    def bring_in(self, text: str, where: str) -> None:
-        match parse_directive(text):
+    def bring_in(self, directive: Directive, where: str) -> None:
+        match directive:
             case Cite(source, relation):
                 cited = self.context.claim(relation)
                 self.facts += cited.links

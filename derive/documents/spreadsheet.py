@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from derive import limits
+from derive.documents.cells import without_markup
 from derive.documents.files import opened
 from derive.errors import InputError
 from derive.syntax.names import GREEK
@@ -63,7 +64,19 @@ def read_sheet(path: Path, columns: Sequence[str] = ()) -> Sheet:
 
 def heading(name: str) -> str:
     """A column's name without what differs from one spelling of it to the next."""
-    return re.sub(r"[\W_]", "", "".join(GREEK.get(c, c) for c in name).casefold())
+    return _letters(name).casefold()
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", "".join(GREEK.get(c, c) for c in without_markup(name)))
+
+
+def columns_named(name: str, header: Sequence[str]) -> list[int]:
+    """Where `name` stands in `header`. Letter case tells n from N, and is otherwise ignored."""
+    for spelling in (str, _letters, heading):
+        if found := [i for i, each in enumerate(header) if spelling(each) == spelling(name) != ""]:
+            return found
+    return []
 
 
 def _records(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -17,7 +17,7 @@ from derive.derivation.table import (
     as_formula,
 )
 from derive.documents.cells import decimal_mark, is_number, printed_cell, without_markup
-from derive.documents.spreadsheet import heading, read_sheet
+from derive.documents.spreadsheet import columns_named, read_sheet
 from derive.documents.tabular import read_tabulars
 from derive.documents.toml_file import Section, as_text
 from derive.errors import InputError, located, unknown
@@ -184,8 +184,7 @@ def _stored_rows(
         sheet = read_sheet(source, columns)
         return sheet.header, list(sheet.rows()), sheet.separator
     tabulars = read_tabulars(source)
-    wanted = set(map(heading, columns))
-    named = [each for each in tabulars if wanted <= {_heading(name) for name in each.header}]
+    named = [each for each in tabulars if all(columns_named(c, each.header) for c in columns)]
     fitting = named or [each for each in tabulars if len(each.header) == len(columns)] or tabulars
     if len(fitting) > 1:
         raise InputError(f"{source}: {len(fitting)} tabulars could be meant; keep one to a file")
@@ -194,24 +193,16 @@ def _stored_rows(
 
 def _places(columns: Sequence[str], header: Sequence[str]) -> list[int]:
     """Where each column stands: under its own name if the header has it, or else in turn."""
-    headings = [_heading(name) for name in header]
     places: dict[int, int] = {}
     for i, column in enumerate(columns):
-        # Letter case tells n from N, and is otherwise ignored.
-        found = [j for j, name in enumerate(header) if name == column] or [
-            j for j, name in enumerate(headings) if name == _heading(column)
-        ]
+        found = columns_named(column, header)
         if len(found) == 1 and found[0] not in places.values():
             places[i] = found[0]
     if len(places) < len(columns) != len(header):
         missing = next(column for i, column in enumerate(columns) if i not in places)
         raise InputError(
-            f"no column is headed '{missing}', and the file has {len(header)} columns, "
+            f"no single column is headed '{missing}', and the file has {len(header)} columns, "
             f"not {len(columns)}: {', '.join(header)}"
         )
     others = (j for j in range(len(header)) if j not in places.values())
     return [places[i] if i in places else next(others) for i in range(len(columns))]
-
-
-def _heading(name: str) -> str:
-    return heading(without_markup(name))

@@ -1,5 +1,6 @@
 """What claim files and model files share: the format number, `meta`, notation and strict keys."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -12,6 +13,9 @@ from derive.language.formula import Symbol
 from derive.syntax.context import Context
 
 FORMAT = 1
+_QUOTED_COMMAND = re.compile(r"""(?m)^[^'#"\n]*"[^'\n]*(?<!\\)\\[A-Za-z]{2}""")
+# What is left of \beta, \frac, \rho, \tau or \nu between double quotes.
+_EATEN_COMMAND = re.compile(r"[\b\f\r]|\t(au|heta|an|imes|ext|frac|ilde|op?\b)|\n(u|eq?)(?![a-z])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +54,7 @@ class Section:
         return [Section(each) for each in value]
 
     def context(self, outer: Context) -> Context:
-        """`outer` with this section's `let`, `assume` and `fixed`. Its own definitions win."""
+        """`outer` with this section's `let`, `assume` and `fixed`. `outer`'s definitions win."""
         with located("let"):
             context = outer.let(*self.texts("let")).let(*outer.definitions.values())
         with located("assume"):
@@ -72,14 +76,17 @@ class Section:
 def as_text(value: object, key: str) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise InputError(f"'{key}' must be text in quotes")
-    if any(escape in str(value) for escape in "\b\f\t\r") and "$" in str(value):
+    if _EATEN_COMMAND.search(str(value)):
         raise InputError(f"'{key}' has LaTeX in double quotes, which eat backslashes; use '...'")
     return str(value)
 
 
 def read_toml(path: Path, keys: Iterable[str]) -> Section:
+    return parse_toml(text_of(path), path, keys)
+
+
+def parse_toml(text: str, path: Path, keys: Iterable[str]) -> Section:
     """The file's top level, which may hold `keys`, `format`, `meta` and `notation`."""
-    text = text_of(path)
     with located(str(path)):
         try:
             # A float keeps its spelling: 0.1 is exact, and 2.50 is printed to two places.
@@ -87,7 +94,7 @@ def read_toml(path: Path, keys: Iterable[str]) -> Section:
         except RecursionError:
             raise InputError("not valid TOML: brackets are nested too deeply") from None
         except ValueError as error:
-            hint = "; put LaTeX in single quotes" if "Unescaped" in str(error) else ""
+            hint = "; LaTeX goes in single quotes" if _QUOTED_COMMAND.search(text) else ""
             raise InputError(f"not valid TOML: {error}{hint}") from None
         if (version := top.text("format", str(FORMAT))) != str(FORMAT):
             raise InputError(f"the file has format {version}; this release reads format {FORMAT}")

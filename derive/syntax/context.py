@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from derive import limits
-from derive.errors import InputError
+from derive.errors import InputError, LimitError
 from derive.language.claim import Claim, Distributed, Domain, Statement
 from derive.language.definitions import Definition, checked_size, expand
 from derive.language.formula import Call, Condition, Formula, Relation, Symbol
 from derive.language.functions import ARITHMETIC
 from derive.language.laws import Law
-from derive.language.traversal import Node, children, free_symbols
+from derive.language.traversal import BINDERS, Node, children, free_symbols, walk
 from derive.syntax.grammar import read_plain, read_plain_law
 from derive.syntax.names import Vocabulary
 from derive.syntax.tokens import tokens
@@ -90,7 +90,9 @@ class Context:
         )
 
     def expand(self, node: Node) -> Node:
-        return expand(node, self.definitions)
+        expanded = expand(node, self.definitions)
+        self._refuse_varied_law(expanded)
+        return expanded
 
     def formula(self, text: str) -> Formula:
         return self.expand(self.written_formula(text))
@@ -120,7 +122,7 @@ class Context:
     ) -> Formula | tuple[Statement, ...]:
         """`text` as written, whether plain or LaTeX between dollar signs."""
         if len(text) > limits.FORMULA_CHARACTERS:
-            raise InputError(f"a formula has more than {limits.FORMULA_CHARACTERS:,} characters")
+            raise LimitError(f"a formula has more than {limits.FORMULA_CHARACTERS:,} characters")
         vocabulary = vocabulary or self.vocabulary
         if latex := re.fullmatch(r"(?s)(\$\$?)(.*)\1", text.strip()):
             from derive.syntax.latex_reader import read_latex  # its tokeniser is slow to import
@@ -153,6 +155,31 @@ class Context:
             f"'{text}' is not of the form 'name = formula' or 'f(u) = formula' "
             "(e, E and pi are constants)"
         )
+
+    def _refuse_varied_law(self, node: Formula | Relation) -> None:
+        """A law is declared outside every operator, so none can vary its parameters."""
+        laws = {each.name: each.law for each in self.statements if isinstance(each, Distributed)}
+        binders = (each for each in walk(node) if isinstance(each, BINDERS)) if laws else ()
+        for binder in binders:
+            for name in sorted(free_symbols(binder.body) & laws.keys()):
+                if binder.variable in self._parameters(name, laws):
+                    raise InputError(
+                        f"{binder.variable} is a parameter of the law of {name}, so no operator "
+                        f"can vary it; write {name} with a standard variable, as in m + s*Z"
+                    )
+
+    def _parameters(self, variable: str, laws: Mapping[str, Law]) -> set[str]:
+        """The names on which a variable's law depends, through definitions and other laws too."""
+        found, waiting = set(), list(laws[variable].args)
+        while waiting:
+            for part in walk(waiting.pop()):
+                if isinstance(part, Symbol | Call) and part.name not in found:
+                    found.add(part.name)
+                    if part.name in self.definitions:
+                        waiting.append(self.definitions[part.name].body)
+                    elif part.name in laws:
+                        waiting += laws[part.name].args
+        return found
 
     def _expand_law(self, law: Law) -> Law:
         return Law(law.name, tuple(map(self.expand, law.args)))

@@ -9,16 +9,14 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from derive import limits
-from derive.errors import InputError, unknown
+from derive.errors import InputError, LimitError, unknown
 from derive.language.claim import Distributed, Membership, Statement
 from derive.language.formula import (
-    INFINITY,
     MIRRORED,
     Condition,
     Derivative,
     Formula,
     Limit,
-    Moment,
     Piecewise,
     Probability,
     Ranged,
@@ -28,7 +26,8 @@ from derive.language.formula import (
     call,
 )
 from derive.language.laws import FAMILIES, Law
-from derive.syntax.names import Vocabulary, applied, named
+from derive.syntax import forms
+from derive.syntax.names import Vocabulary, named
 from derive.syntax.tokens import Token, numeral, tokens
 
 Item = TypeVar("Item")
@@ -60,7 +59,7 @@ class _Parser:
             offset = self.next.offset
             start, end = max(0, offset - 40), offset + 40
             excerpt = "…" * (start > 0) + self.text[start:end] + "…" * (end < len(self.text))
-            raise InputError(f"cannot read '{excerpt}' at column {offset + 1}: {error}") from None
+            raise error.at(f"cannot read '{excerpt}' at column {offset + 1}") from None
         return parsed
 
     @property
@@ -107,7 +106,7 @@ class _Parser:
     def about(self, subjects: tuple[Formula, ...]) -> tuple[Statement, ...]:
         """What is said of each subject, as in `a, b > 0` or `m, n in Integers`."""
         if len(subjects) > 1 or self.next.text == "~":
-            names = [self.name_of(subject) for subject in subjects]
+            names = [forms.name_of(subject) for subject in subjects]
         if self.take("~"):
             law = self.law()
             return tuple(Distributed(name, law) for name in names)
@@ -119,18 +118,11 @@ class _Parser:
         sets = ("Integers", "RandomVariables", "Reals")
         if not (chosen := self.take(*sets)):
             raise unknown("set", self.next.text, sets)
-        return tuple(Membership(self.name_of(each), cast(Any, chosen)) for each in subjects)
+        return tuple(Membership(forms.name_of(each), cast(Any, chosen)) for each in subjects)
 
     def interval(self, subjects: tuple[Formula, ...]) -> Condition:
         opening, low, _, high = self.expect("[", "("), self.sum(), self.expect(","), self.sum()
-        closing = self.expect("]", ")")
-        bounds = []
-        for x in subjects:
-            if low != -INFINITY:
-                bounds.append(low <= x if opening == "[" else low < x)
-            if high != INFINITY:
-                bounds.append(x <= high if closing == "]" else x < high)
-        return tuple(bounds)
+        return forms.in_interval(subjects, opening, low, high, self.expect("]", ")"))
 
     def chain(self, left: Formula) -> Condition:
         links = []
@@ -147,18 +139,13 @@ class _Parser:
         links = self.chain(self.sum())
         while self.take("and"):
             links += self.chain(self.sum())
-        if any(link.is_order for link in links):
-            raise InputError("an order relation cannot be the condition of a case or an event")
-        return links
+        return forms.condition(links)
 
     def law(self) -> Law:
         if not (name := self.take(*FAMILIES)):
             raise unknown("law", self.next.text, FAMILIES)
         _, args, _ = self.expect("("), self.several(self.sum), self.expect(")")
-        parameters = FAMILIES[name].parameters
-        if len(args) != len(parameters):
-            raise InputError(f"this law is written {name}({', '.join(parameters)})")
-        return Law(name, args)
+        return forms.law(name, args)
 
     def sum(self) -> Formula:
         total = self.product()
@@ -175,7 +162,7 @@ class _Parser:
     def signed(self) -> Formula:
         self.nesting += 1
         if self.nesting > limits.NESTING:
-            raise InputError(f"the formula is nested more than {limits.NESTING} deep")
+            raise LimitError(f"the formula is nested more than {limits.NESTING} deep")
         if sign := self.take("-", "+", "√"):
             value = self.signed()
             if sign != "+":
@@ -214,10 +201,7 @@ class _Parser:
     def expectation(self, operator: str) -> Formula:
         if operator == "P":
             return Probability(sum(self.several(self.condition), ()))
-        args = self.several(self.sum)
-        if len(args) != 1 + (operator == "Cov"):
-            raise InputError("write E[X], Var[X] or Cov[X, Y]")
-        return Moment(cast(Any, operator), args)
+        return forms.moment(operator, self.several(self.sum))
 
     def application(self, name: str) -> Formula:
         if name in ("E", "Var", "Cov", "P") and name not in self.vocabulary.functions:
@@ -225,7 +209,7 @@ class _Parser:
         if name == "Piecewise":
             return Piecewise(self.several(self.case))
         if name not in ("Integral", "Sum", "Sup", "Inf", "Limit", "Derivative"):
-            return applied(name, self.several(self.sum), self.vocabulary)
+            return forms.applied(name, self.several(self.sum), self.vocabulary)
         body, _ = self.sum(), self.expect(",")
         if name == "Derivative":
             if self.take("("):
@@ -254,9 +238,4 @@ class _Parser:
         return variable, low, high
 
     def variable(self) -> str:
-        return self.name_of(self.sum())
-
-    def name_of(self, subject: Formula) -> str:
-        if not isinstance(subject, Symbol):
-            raise InputError("expected the name of a variable (e, E and pi are constants)")
-        return subject.name
+        return forms.name_of(self.sum())

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from derive import limits
-from derive.errors import InputError
+from derive.errors import InputError, LimitError
 from derive.language.formula import Formula, Number, formula
 from derive.syntax.names import GREEK
 
@@ -63,7 +63,7 @@ def _spelled(name: str) -> str:
 def numeral(text: str) -> Formula:
     """The exact value of a decimal such as `0.50` or `1e-9`."""
     if len(text) > limits.NUMERAL_DIGITS:
-        raise InputError(f"a number has more than {limits.NUMERAL_DIGITS:,} digits")
+        raise LimitError(f"a number has more than {limits.NUMERAL_DIGITS:,} digits")
     if not re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", text):
         raise InputError(f"'{text}' is not a number")
     mantissa, _, exponent = text.lower().partition("e")

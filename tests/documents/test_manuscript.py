@@ -1,10 +1,15 @@
 """Errors are found where the text pins their meaning down, and nowhere else."""
 
+from functools import reduce
+
 import pytest
 
 from derive import limits
 from derive.checking.checker import decide
 from derive.documents.manuscript import check_manuscript
+from derive.documents.manuscript.sources import Source
+from derive.documents.manuscript.steps import Step
+from derive.documents.manuscript.walk import steps_of
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 
@@ -38,6 +43,8 @@ PINNED = [
     r"\[ x > 0 \implies x + \frac1x \ge @. \]",
     r"Let $x$ be a positive real number. Then \[ x + \frac1x \ge @. \]",
     r"For all real $a$ and $b$ we have \[ a^2 + b^2 \ge @ab. \]",
+    r"Let $0 < a, b < 1$. Then \[ 2a + 2b < 8/@. \]",
+    r"\[ 2i + 2j \le 8n/@, \qquad 1 \le i, j \le n. \]",
     r"For any $a, b \in \mathbb{R}$, \[ (a+b)^2 = a^2 + @ab + b^2. \]",
     r"Let $a, b > 0$ be such that $ab = 1$. Then \[ a + b \ge @. \]",
     r"If $a > 0$ and $b > 0$, then \[ \frac ab + \frac ba \ge @. \]",
@@ -91,6 +98,7 @@ def test_a_step_with_its_context_is_proved_and_its_near_miss_refuted(results, te
 CORRECT = [
     r"\[ x + \frac1x \ge 2 \]",
     r"For $x > 0$, \[ x \le y. \]",
+    r"For $a, b > 0$, \[ 1 - {\color{red} a + b} = 1 + b - a. \]",
     r"For some $x > 0$, \[ x^2 \le x. \]",
     r"For $x > 0$ small enough, \[ x^2 \le x. \]",
     r"For $n \ge 1$ sufficiently large, \[ n^2 \le 2^n. \]",
@@ -192,10 +200,60 @@ def test_a_correct_text_raises_no_false_alarm(results, text):
         r"\[ \langle x, y \rangle \le \|x\|_1 \|y\|_1 \]",
         r"\[ \operatorname{tr}(ABC) = \operatorname{tr}(ACB) \]",
         r"\[ \frac{d}{dx} y = 0 \]",
+        r"\[ \|2x\|_0 = 2 \|x\|_0 \]",
+        r"\[ \Bigl(\int f g \, d\mu\Bigr)^2 \ge \int f^2 \, d\mu \int g^2 \, d\mu \]",
+        r"\[ \int_0^1 u \, d\mu = u \]",
+        r"\[ \int_0^1 f^2 \, dx = \Bigl(\int_0^1 f \, dx\Bigr)^2 \]",
+        r"\[ \int_0^1 W_s \, dW_s = 1/2 \]",
+        r"\[ \sum_{i'=1}^3 x_{i'} = 3 x_{i'} \]",
     ],
 )
 def test_a_step_is_not_proved_from_what_the_text_does_not_say(results, text):
     assert verdicts(results(text)) == "needs-context"
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        "a_@",
+        "f_@(x)",
+        r"\|x\|_@",
+        r"\mathbb{E}_@[X]",
+        r"\mathbb{E}[X \mid F_@]",
+        r"\Bigl(\sum_{j \in S_@} b_j\Bigr)",
+        r"\Bigl(\int_{S_@} h(x) \, dx\Bigr)",
+    ],
+)
+def test_a_term_varies_with_its_index_and_with_no_other(results, term):
+    for text in (
+        r"\[ \sum_{t=1}^3 @ = 3 @ \]",
+        r"\[ \lim_{t \to 0} @ = @ \]",
+        r"Define $p(t) = @$. Then \[ p(1) - p(2) = 0. \]",
+    ):
+        found = [verdicts(results(text.replace("@", term.replace("@", i)))) for i in "kt"]
+        assert found == ["proved", "needs-context"], text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Define $L(\theta) = p_\theta(x)$. Then \[ 2 L(\theta) = 2 p_\theta(x). \]",
+        r"Define $a_k = 1/k$. Define $p(k) = a_k$. Then \[ 2 p(2) = 1. \]",
+        r"Let $\sigma_x > 0$ and $p(x) = x \sigma_x$. Then \[ p(2) > \sigma_x. \]",
+    ],
+)
+def test_a_definition_by_an_indexed_term_is_used(results, text):
+    assert verdicts(results(text)) == "proved"
+
+
+@pytest.mark.parametrize(
+    "outer",
+    [r"\E_p @", r"\Pr(@ \in A)", r"\frac{d}{dx}(@)", r"\|@ + y\| + \langle a, b \rangle"],
+)
+def test_the_work_does_not_double_with_each_level_of_nesting(write, outer):
+    formula = reduce(lambda inner, _: outer.replace("@", inner), range(30), "x")
+    (step,) = steps_of(Source(write("a.tex", rf"\[ {formula} \le 1 \]")), Context())
+    assert isinstance(step, Step)
 
 
 @pytest.mark.parametrize(
@@ -272,9 +330,11 @@ def test_an_error_that_no_habit_explains_is_still_refuted(results, text):
         (r"\def\a{\a} $\a$", "invalid", "macro loop"),
         (r"\def\a{\a} \[ \a = 1 \]", "invalid", "macro loop"),
         (rf"\[ {'(' * 500}1{')' * 500} = 1 \]", "invalid", "more than"),
+        (rf"\[ {'1 + ' * 300}1 = 1 \]", "invalid", "in a row"),
         (r"\input{absent}", "skipped", "missing input"),
+        (r"\input{it has more than 2 parts}", "skipped", "missing input"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_bad_input_is_reported_and_the_rest_is_checked(results, text, verdict, why):
     found = results(text + "\n\n" + r"\[ 1 < 2 \]")

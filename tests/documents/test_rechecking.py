@@ -3,7 +3,7 @@ import pytest
 from derive.checking.checker import decide
 from derive.checking.result import Result, Verdict
 from derive.checking.workers import Lost
-from derive.documents import cache
+from derive.documents.manuscript import cache
 from derive.documents.watch import changes
 from derive.syntax.context import Context
 

@@ -113,3 +113,11 @@ def _compound(inner):
 @given(st.recursive(st.sampled_from([x, alpha, PI, formula(2), read("0.50")]), _compound))
 def test_a_printed_formula_reads_back(tree):
     assert read(plain(tree)) == tree
+
+
+@pytest.mark.parametrize("law", ["X ~ Bernoulli(p)", "X ~ Normal(m, 1)", "X ~ Normal(Y, 1)"])
+def test_no_operator_varies_the_parameter_of_a_law(law):
+    context = Context.of([law, "Y ~ Poisson(p)"], let=["m = 2*p"])
+    assert context.claim("Sup(q*E[X], (q, 0, 1)) <= p").links
+    with pytest.raises(InputError, match="p is a parameter of the law of X"):
+        context.let("p = 1/2").formula("Sup(E[X], (p, 0, 1))")

@@ -50,6 +50,10 @@ SAME = {
     r"\mathbb{E}(X - m)^2": "E[(X - m)**2]",
     r"\Pr(|X| \ge t)": "P[abs(X) >= t]",
     r"m, n \in \mathbb{Z}, x \in (0, 1]": "m, n in Integers, x in (0, 1]",
+    r"0 < a, b \le c, x > 0": "0 < a, 0 < b, a <= c, b <= c, x > 0",
+    r"0 < a, b > 1, c < d, x < y": "0 < a, b > 1, c < d, x < y",
+    r"0 < a \text{ and } b < 1": "0 < a, b < 1",
+    r"x + {a - b} + \exp{-x} + \mathbb{E} X Y": "x + (a - b) + exp(-x) + E[X*Y]",
     r"n \in \mathbb{N}": "n in Integers, n >= 1",
     r"k = 0, 1, \dots, n": "k in Integers, k >= 0, k <= n",
     r"X \sim \mathcal{N}(\mu, \sigma^2)": "X ~ Normal(mu, sigma)",
@@ -74,6 +78,8 @@ def test_latex_is_read_as_its_plain_twin(source):
         (r"\log(1 + x)^n", "log((1 + x))**k", "log((1 + x)**k)"),
         (r"a/bc", "a/(b*c)", "(a/b)*c"),
         (r"f(x)", "f*(x)", "a function f"),
+        (r"x - {a + b}", "(a + b)", "without brackets"),
+        (r"{a + b}^2", "(a + b)", "without brackets"),
         (r"2^10", "^{10}", "times 0"),
         (r"2\frac12", "2 + 1/2", "2*1/2"),
         (r"a + b \vee c", "max(a + b, c)", "a + max(b, c)"),
@@ -122,7 +128,8 @@ def test_a_definition_may_be_written_in_latex():
 
 
 def test_different_subscripts_make_different_names():
-    subscripts = ["i<j", "i>j", "i=j", "1", "(1)", "-1", "i,j", "ij", "i|j"]
+    subscripts = ["i<j", "i>j", "i=j", "1", "(1)", "-1", "i,j", "ij", "i|j", "i_j"]
+    subscripts += ["t_i+1", "t_{i+1}", "2(n+1)", "2(n)+1"]
     assert len({Context().read(f"$x_{{{each}}}$") for each in subscripts}) == len(subscripts)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from derive import limits
 from derive.documents.cells import decimal_mark, printed_number
-from derive.documents.spreadsheet import Sheet, heading, read_sheet
+from derive.documents.spreadsheet import Sheet, columns_named, heading, read_sheet
 from derive.errors import InputError, located, unknown
 
 _ROWS_THAT_SETTLE_THE_MARK = 1000
@@ -65,9 +65,7 @@ def _chosen(sheet: Sheet, column: str | None) -> int:
             return 0
         names = ", ".join(filter(None, header)) or "they have no header; give a number from 1"
         raise InputError(f"there are {len(header)} columns ({names}); choose one with --column")
-    found = [i for i, name in enumerate(header) if name == column] or [
-        i for i, name in enumerate(header) if name and heading(name) == heading(column)
-    ]
+    found = columns_named(column, header)
     if len(found) > 1:
         raise InputError(f"column '{column}' is ambiguous: {len(found)} columns have that name")
     if found:

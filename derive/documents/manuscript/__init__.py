@@ -7,9 +7,12 @@ structure, scope            for how long it holds
 walk, links, steps          a claim for each link
 opaque, linear              names for the terms that the engine cannot open
 habits, gaps, verdicts      whether a counterexample is an error of the paper
+unread                      what is not checked, and why
+cache                       results kept between runs
 """
 
+from derive.documents.manuscript.cache import cached
 from derive.documents.manuscript.sources import files_of
-from derive.documents.manuscript.verdicts import Check, check_manuscript
+from derive.documents.manuscript.verdicts import check_manuscript
 
-__all__ = ["Check", "check_manuscript", "files_of"]
+__all__ = ["cached", "check_manuscript", "files_of"]

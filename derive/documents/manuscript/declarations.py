@@ -43,7 +43,9 @@ class Declarations:
 
     def read(self, line: Line) -> DocumentReader:
         """The reader, ready for the formulas of `line`."""
-        self.reader.begin(line, self.scope.vocabulary(name for name, _ in names.mentions(line)))
+        mentioned = list(names.mentions(line))
+        vocabulary = self.scope.vocabulary({name for name, _ in mentioned})
+        self.reader.begin({name for name, is_called in mentioned if not is_called}, vocabulary)
         self.scope.writes_log |= any(token.text == "log" for token in every_token(line))
         return self.reader
 
@@ -118,12 +120,12 @@ class Declarations:
         But in "x + 1/x ≥ 2, where x > 0" there is no other name on which x could depend.
         """
         with suppress(InputError, RecursionError):
-            shown = names.variables(layout(display))
             for phrase in prose.afterthoughts(after):
                 line = layout(phrase.maths)
                 if not has_verb(line) or not is_condition(line):
                     continue
                 listed = set(_subjects(line, self.read(line)))
+                shown = names.variables(layout(display))
                 new = {n for n in listed if not any(fact.pins for fact in self.scope.about(n))}
                 for name in (listed & _USUALLY_INTERMEDIATE) | (new if shown - new else set()):
                     why = f"the text may mean some {name}, and not every one"

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from derive import limits
-from derive.documents.manuscript.macros import PROBLEM, Stream
+from derive.documents.manuscript.macros import Stream
 from derive.documents.manuscript.outline import REFERENCE, Maths, Sentence
-from derive.errors import InputError
+from derive.documents.manuscript.unread import PROBLEMS, error_of
+from derive.errors import LimitError
 from derive.syntax.latex_reader import names
 from derive.syntax.latex_reader.layout import laid_out
 from derive.syntax.latex_reader.spellings import SIGNS
-from derive.syntax.latex_reader.tokens import Line, Token, spelled, split
+from derive.syntax.latex_reader.statements import shares_bounds
+from derive.syntax.latex_reader.tokens import Line, Token, spelled, split, unpunctuated
 
 DEFINING = (":=", "=:", r"\equiv")
 VERBS = frozenset({*SIGNS, *DEFINING}) | {
@@ -38,16 +39,12 @@ class Chain:
 
 
 def layout(maths: Maths) -> Line:
-    return _layout(tuple(maths.source))
-
-
-@lru_cache(64)  # a display is looked at by the sentences on either side of it too
-def _layout(source: Line) -> Line:
+    source = maths.source
     if len(source) > limits.DISPLAY_TOKENS:
-        raise InputError(f"the formula has more than {limits.DISPLAY_TOKENS:,} tokens")
+        raise LimitError(f"the formula has more than {limits.DISPLAY_TOKENS:,} tokens")
     for token in source:
-        if token.text == PROBLEM:
-            raise InputError(spelled(token.inside))
+        if token.text in PROBLEMS:
+            raise error_of(token)
     line = laid_out(source)
     while len(line) == 1 and line[0].text in ("{", r"\begin{array}"):
         line = line[0].inside
@@ -156,21 +153,23 @@ def _clauses(row: Line) -> Iterator[tuple[Sentence, Line]]:
         starts = bool(clause) and (
             (apart and token.text not in _JOINING and has_verb(rest) and has_verb(tuple(clause)))
             or (new_column and token.text in VERBS and has_verb(tuple(clause)) and column > 2)
-            or (clause[-1].text in (",", ";") and has_verb(tuple(clause)) and _is_statement(rest))
+            or (clause[-1].text in (",", ";") and _starts_another(tuple(clause), rest))
         )
         if clause and (said is not None or starts):
-            yield words, _unpunctuated(clause)
+            yield words, unpunctuated(clause)
             words, clause = [], []
         if said is not None:
             words += said
         elif clause or token.text not in (",", ";", "."):
             clause.append(token)
     if words or clause:
-        yield words, _unpunctuated(clause)
+        yield words, unpunctuated(clause)
 
 
-def _is_statement(rest: Line) -> bool:
-    """Whether what follows a comma starts a statement, and is not the tail of `1, ..., n`."""
+def _starts_another(clause: Line, rest: Line) -> bool:
+    """Whether a statement follows the comma, and not the tail of `1, ..., n` or `0 < a, b < 1`."""
+    if not has_verb(clause) or shares_bounds(clause + rest):
+        return False
     parts = split(rest, (",", ";"))[0]
     heads = list(parts[: next((i for i, p in enumerate(parts) if has_verb(p)), -1)])
     listed = all(names.is_one_name(part) for part in heads)
@@ -199,15 +198,9 @@ def _words(rest: Line, apart: bool) -> Sentence | None:
             Maths(piece, token.where) if i % 2 else f" {spelled(piece)} ".replace("\\ ", " ")
             for i, piece in enumerate(pieces)
         ]
-    if not (apart and token.text in ("(", "[") and not _unpunctuated(list(rest[1:]))):
+    if not (apart and token.text in ("(", "[") and not unpunctuated(rest[1:])):
         return None
     said: Sentence = []  # a remark in brackets, at the end of the row
     for words, clause in _clauses(token.inside):
         said += [*(words or [" for "]), *([Maths(clause, token.where)] if clause else [])]
     return said
-
-
-def _unpunctuated(clause: list[Token]) -> Line:
-    while clause and clause[-1].text in (",", ";", "."):
-        clause = clause[:-1]
-    return tuple(clause)

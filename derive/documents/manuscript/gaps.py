@@ -33,20 +33,21 @@ class Pinning:
     """Which names of a step the text pins down. `terms` are those given to its opaque terms."""
 
     def __init__(self, claim: Claim, open_claim: Claim, terms: list[str], used: list[Fact]) -> None:
-        own = free_symbols(*claim.links)
+        self.own = own = free_symbols(*claim.links)
+        self.every = own | claim.domain.symbols
         directives = [fact.content for fact in used if fact.standing is Standing.DIRECTIVE]
         said = (each for each in directives if isinstance(each, Relation))
         self.directed = {name for each in directives for name in subjects(each)}
         self.is_directed = (
             bool(own) and own <= self.directed and not any(map(is_opaque, walk(*said)))
         )
-        self.symbols = own if self.is_directed else claim.symbols
+        self.symbols = own if self.is_directed else self.every
         self.terms = [term for term in terms if term in own] or [
             t for t in terms if t in self.symbols
         ]
         pinned = {name for fact in used if fact.pins for name in _pinned(fact)}
         self.undeclared = tuple(sorted(self.symbols - pinned - set(terms)))
-        self.loses_law = not claim.domain.laws and claim.symbols & open_claim.domain.law_of.keys()
+        self.loses_law = not claim.domain.laws and self.every & open_claim.domain.law_of.keys()
 
     def gap(self, doubts: list[Fact], names: set[str]) -> str:
         """What is missing, if anything. A directive settles what the prose left in doubt."""
@@ -80,17 +81,13 @@ def convention(claim: Claim, used: list[Fact], scope: Scope) -> str:
         return "its numbers may be rounded"
     if may_transpose(link, claim.domain.relations):
         return "^T may be a transpose, and not a power"
-    random = claim.domain.random | claim.domain.law_of.keys()
+    random = claim.domain.variables
     if any(
         isinstance(m, Moment) and random.isdisjoint(free_symbols(m)) for m in walk(*claim.links)
     ):
         return "an expectation or a variance has no random variable in it"
-    mentioned = free_symbols(*claim.links, *claim.domain.relations)
-    laws = [
-        f.content
-        for f in used
-        if isinstance(f.content, Distributed) and f.content.name in mentioned
-    ]
+    said = (fact.content for fact in used if isinstance(fact.content, Distributed))
+    laws = [law for law in said if law.name in free_symbols(*claim.links, *claim.domain.relations)]
     if len(laws) > 1 and scope.lone_laws.intersection(laws):
         return "the text does not say that the variables are independent"
     if any(each.law.name in ("Exponential", "Laplace", "Cauchy") for each in laws):

@@ -23,7 +23,7 @@ def is_cap(said: object, name: str, below: float = float("inf")) -> bool:
     """Whether `said` bounds `name` from above by something that is not plainly at most 0."""
     if not isinstance(said, Relation):
         return False
-    said = said.mirrored() if said.sign[0] == ">" else said
+    said = said.rising()
     if said.sign[0] != "<" or said.left != Symbol(name):
         return False
     value = rational(said.right)

@@ -6,7 +6,7 @@ from itertools import product
 from operator import mul
 from typing import TypeAlias
 
-from derive.errors import InputError
+from derive.documents.manuscript.unread import OutOfScope
 from derive.language.formula import Call, Formula, Number, formula
 from derive.syntax.plain import plain
 
@@ -29,7 +29,7 @@ def combination(
 
     def multiplied(a: Combination, b: Combination) -> Combination:
         if len(a) * len(b) > _MOST_TERMS:
-            raise InputError("too large: an opaque term has too many parts")
+            raise OutOfScope("too large: an opaque term has too many parts")
         pairs = product(a.items(), b.items())
         return summed(
             (_tidied(m + n) if commutes else m + n, times(c, d)) for (m, c), (n, d) in pairs

@@ -11,12 +11,12 @@ from derive.documents.manuscript.declarations import Declarations
 from derive.documents.manuscript.displays import DEFINING, VERBS, Chain
 from derive.documents.manuscript.gaps import Caveats
 from derive.documents.manuscript.habits import with_base_two
-from derive.documents.manuscript.macros import PROBLEM
 from derive.documents.manuscript.opaque import is_opaque
 from derive.documents.manuscript.outline import REFERENCE
 from derive.documents.manuscript.prose import Role
 from derive.documents.manuscript.scope import Standing, names_in
 from derive.documents.manuscript.steps import Step
+from derive.documents.manuscript.unread import OutOfScope, not_checked
 from derive.errors import InputError
 from derive.language.claim import Claim
 from derive.language.definitions import Definition, checked_size
@@ -34,12 +34,8 @@ from derive.language.traversal import free_symbols
 from derive.syntax.latex_reader import names
 from derive.syntax.latex_reader.spellings import SIGNS
 from derive.syntax.latex_reader.statements import statements
-from derive.syntax.latex_reader.tokens import Ambiguous, Line, Token, spelled, split
+from derive.syntax.latex_reader.tokens import Line, spelled, split
 from derive.syntax.plain import plain
-
-_BAD_INPUT = re.compile(
-    r"^(input|macro) loop: |(has|nested|is) (more|larger) than \d|nested too deeply$"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +69,7 @@ class Links:
                     why = "a hypothesis or a definition could not be read"
                     lasts = self.scope.place.lasting
                     self.scope.doubt(names.variables(written), why, verb.where, lasts)
-                yield skipped(written, verb.where, error)
+                yield not_checked(error, verb.where, written)
 
     def value(self, side: Line) -> Formula | Exception:
         is_decimal = all(token.is_digit or token.text == "." for token in side[:-1])
@@ -99,7 +95,7 @@ class Links:
             self.suppose(relation, verb.where)
             return _unchecked(relation, verb.where, "a hypothesis: it is assumed, and not checked")
         if INFINITY in (relation.left, relation.right) and relation.sign != "==":
-            raise InputError("relation not checked: finiteness")
+            raise OutOfScope("relation not checked: finiteness")
         sides = pairwise(self.values)
         chain = (equal(a, b) for a, b in sides if isinstance(a, Formula) and isinstance(b, Formula))
         caveats = self.caveats(i, relation, definition)
@@ -109,9 +105,8 @@ class Links:
 
     def in_bits(self, i: int, relation: Relation) -> Relation:
         """The link as it would be read if logarithms were binary."""
-        sides = [*map(with_base_two, self.sides[i : i + 2])]
-        if sides != list(self.sides[i : i + 2]):
-            left, right = map(self.value, sides)
+        if "log" in names_in(relation):
+            left, right = (self.value(with_base_two(side)) for side in self.sides[i : i + 2])
             if isinstance(left, Formula) and isinstance(right, Formula):
                 return Relation(left, relation.sign, right)
         return relation
@@ -119,7 +114,7 @@ class Links:
     def relation(self, i: int) -> Relation:
         left, verb, right = self.values[i], self.verbs[i].text, self.values[i + 1]
         if verb not in (*SIGNS, *DEFINING):
-            raise InputError(f"relation not checked: {verb}")
+            raise OutOfScope(f"relation not checked: {verb}")
         if isinstance(left, Exception):
             raise left
         if isinstance(right, Exception):
@@ -171,8 +166,9 @@ class Links:
         is_chain = len(self.verbs) > 1 and not (len(self.verbs) == 2 and self.is_range())
         is_calculation = is_chain or self.has_defined_name(relation)
         firm = setting.left_open or ("" if is_calculation else setting.demand)
-        ties_names = free_symbols(relation.left) != free_symbols(relation.right)
-        unfamiliar = cues.unfamiliar(setting.text) if ties_names and not is_calculation else ""
+        unfamiliar = "" if is_calculation else cues.unfamiliar(setting.text)
+        if unfamiliar and free_symbols(relation.left) == free_symbols(relation.right):
+            unfamiliar = ""  # it ties no name to another
         # In "with high probability, a <= b <= c", only the first link is left to chance.
         chance = "" if i else cues.chance(setting.text)
         soft = self.caveat(relation, definition, self.verbs[i].where) or _says(chance)
@@ -209,7 +205,7 @@ class Links:
         except InputError:
             is_law = law and (law[0].text == r"\text" or law[0].text[0].isupper())
             if more or not (is_law and names.is_one_name(subject)):
-                raise InputError(r"relation not checked: \sim") from None
+                raise OutOfScope(r"relation not checked: \sim") from None
             self.said.of_unknown_law(names.variables(subject), where)
         else:
             self.said.assume(said, [], Role.INTRODUCED, where, self.setting.text)
@@ -226,20 +222,3 @@ def _says(words: str) -> str:
 def _unchecked(relation: Relation, where: str, why_skipped: str = "") -> Result:
     verdict = Verdict.SKIPPED if why_skipped else Verdict.DEFINITION
     return Result(Claim((relation,), where=where), verdict, reason=why_skipped, where=where)
-
-
-def verdict_on_unread(reason: str) -> Verdict:
-    """A loop or an exceeded limit is bad input. Anything else is only beyond derive's reading."""
-    return Verdict.INVALID if _BAD_INPUT.search(reason) else Verdict.SKIPPED
-
-
-def skipped(source: Line, where: str, why: Exception) -> Result:
-    """Each reason starts with a short phrase and a colon, by which the summary counts them."""
-    reason = "the formula is nested too deeply" if isinstance(why, RecursionError) else str(why)
-    if isinstance(why, Ambiguous):
-        reason = f"ambiguous notation: {reason}"
-    elif not re.match(r"[a-z ]{3,22}: ", reason):
-        reason = f"unreadable: {reason}"
-    text = spelled(Token("…") if each.text == PROBLEM else each for each in source[:400])
-    states = text if len(text) <= 200 else text[:199] + "…"
-    return Result(None, verdict_on_unread(reason), reason=reason, where=where, states=states)

@@ -6,14 +6,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from derive.documents.manuscript.unread import OutOfScope, problem
 from derive.syntax.latex_reader.tokens import END, Line, Token, spelled
-
-PROBLEM = r"\problem!"  # no source can spell this command
-
-
-def problem(where: str, message: str) -> Token:
-    """Stands in the text for what could not be read."""
-    return Token(PROBLEM, where, inside=(Token(message),))
 
 
 class Stream:
@@ -132,7 +126,8 @@ def _plain_tex(name: str, stream: Stream) -> Macro:
         pattern += stream.pop().text
     body, arity = stream.argument(), pattern.count("#")
     if pattern != "".join(f"#{i + 1}" for i in range(arity)):
-        return Macro((problem("", f"unsupported macro: {name} has delimited arguments"),))
+        why = OutOfScope(f"unsupported macro: {name} has delimited arguments")
+        return Macro((problem("", why),))
     return Macro(body, arity)
 
 

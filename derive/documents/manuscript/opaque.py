@@ -12,7 +12,7 @@ from functools import reduce
 from operator import add
 
 from derive.documents.manuscript.linear import ONE, combination, product_of, times
-from derive.errors import InputError
+from derive.documents.manuscript.unread import NOT_REAL, OutOfScope
 from derive.language.defined import rational
 from derive.language.formula import (
     Call,
@@ -51,6 +51,11 @@ def is_opaque(node: Formula) -> bool:
     return isinstance(node, Call) and node.name not in FUNCTIONS and node.name not in ARITHMETIC
 
 
+def with_index(term: Formula, variable: str) -> Formula:
+    """A term such as f_i(x), whose name hides a variable, as a function of that variable too."""
+    return Call(f"with‹{variable}›", (term, Symbol(variable)))
+
+
 def is_expectation(node: Formula) -> bool:
     named = isinstance(node, Call) and node.name.startswith(_UNDER_A_LAW)
     return named or isinstance(node, Moment | Probability)
@@ -83,6 +88,7 @@ class Naming:
         self.scalars, self.random = scalars, random
         self.terms: dict[str, None] = {}  # in order
         self.facts: dict[Relation, None] = {}
+        self.done: dict[Formula, Formula] = {}
         nodes = list(walk(*relations))
         called = {node.name for node in nodes if isinstance(node, Call)}
         norms = set(filter(_NORM.fullmatch, called))
@@ -97,12 +103,19 @@ class Naming:
         return map_children(relation, self.of)
 
     def of(self, node: Formula) -> Formula:
+        if node not in self.done:  # linearity repeats a coefficient, at every level of nesting
+            self.done[node] = self.opened(node)
+        return self.done[node]
+
+    def opened(self, node: Formula) -> Formula:
         match node:
             case Call("**", (Call(name, (v,)), Number(2))) if name == self.induced_norm:
                 return self.inner("inner", v, v)
+            case Call(name, (term, at)) if name.startswith("with‹") and _is_idle(name, term, at):
+                return self.of(term)
             case Call("transpose"):
-                raise InputError("vectors or matrices: only real numbers are checked")
-            case Call(name, (v,)) if _NORM.fullmatch(name):
+                raise OutOfScope(NOT_REAL)
+            case Call(name, (v,)) if _NORM.fullmatch(name) and name != "norm_0":  # it only counts
                 return self.norm(name, v)
             case Call(name, (u, v)) if name.startswith("inner"):
                 return self.inner(name, u, v)
@@ -212,6 +225,12 @@ class Naming:
         return self.linear(u, self.is_scalar, with_v, commutes=False)
 
 
+def _is_idle(name: str, term: Formula, at: Formula) -> bool:
+    """Whether the index of `with_index` stands as written, or a definition has removed it."""
+    is_indexed = any(map(is_opaque, walk(term))) or any("_" in x for x in free_symbols(term))
+    return name == f"with‹{plain(at)}›" or not is_indexed
+
+
 def _with_dummy(total: Ranged) -> Formula:
     """`total` with its variable renamed, so that sums over i and over j get one name."""
     dummy = "_" + "i" * (1 + sum(isinstance(each, Ranged) for each in walk(total.body)))
@@ -237,7 +256,7 @@ def _is_nonnegative(term: Formula) -> bool:
             return all(map(_is_nonnegative, args))
         case Moment("E", (body,)) | Ranged("Sum" | "Sup" | "Inf", body):
             return _is_nonnegative(body)
-        case Call(name, (body, *_)) if _EXTREMUM.fullmatch(name):
+        case Call(name, (body, *_)) if _EXTREMUM.fullmatch(name) or name.startswith("with‹"):
             return _is_nonnegative(body)
         case Call(name):
             return bool(re.match("norm(_|$)|(Var|P)_under|D_KL|indicator$", name))

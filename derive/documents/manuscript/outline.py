@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from derive.documents.manuscript.macros import PROBLEM, Stream, problem
+from derive.documents.manuscript.macros import Stream
 from derive.documents.manuscript.markdown import INFORMAL_THEOREM, SECTIONS
+from derive.documents.manuscript.unread import PROBLEMS, OutOfScope, problem
 from derive.syntax.latex_reader.tokens import Line, Token
 
 
@@ -47,7 +48,7 @@ def outline(source: Iterable[Token]) -> Iterator[Sentence | Boundary]:
     sentence: Sentence = []
     blank_line = False
     for part in _parts(Stream(source)):
-        if part == Boundary(r"\par"):
+        if isinstance(part, Boundary) and part.command == r"\par":
             blank_line = True
             continue
         # A blank line may set off a display without ending its sentence.
@@ -91,6 +92,8 @@ def _parts(stream: Stream) -> Iterator[Part | Boundary]:
         elif text in ("$", r"\(", r"\["):
             closing = {"$": "$", r"\(": r"\)", r"\[": r"\]"}[text]
             yield from _maths(stream, token, closing, "equation" * (text == r"\["))
+        elif text.isalpha():
+            yield token.space + text + _rest_of_word(stream)
         elif text[0] not in "\\%":
             yield " " if text == "~" else token.space + text * (text not in "{}")
         elif environment := _ENVIRONMENT.fullmatch(text):
@@ -107,13 +110,20 @@ def _parts(stream: Stream) -> Iterator[Part | Boundary]:
             yield Boundary(text, title=_title(stream.argument()))
         elif text in (r"\par", r"\item", INFORMAL_THEOREM):
             yield Boundary(text)
-        elif token.is_comment or text == PROBLEM:
+        elif token.is_comment or text in PROBLEMS:
             yield token
         elif text in _REFERENCES or text in _SILENT:
             _ = stream.take("*"), stream.optional(), stream.argument()
             yield f" {REFERENCE}" * (text in _REFERENCES)
         else:
             yield token.space
+
+
+def _rest_of_word(stream: Stream) -> str:
+    letters = ""
+    while (token := stream.peek()).text.isalpha() and not token.space:
+        letters += stream.pop().text
+    return letters
 
 
 def _title(title: Line) -> tuple[str | Maths, ...]:
@@ -135,15 +145,13 @@ def _maths(stream: Stream, opening: Token, closing: str, display: str) -> Iterat
             closing == "$$" and token.text == "$" and not stream.peek().space and stream.take("$")
         ):
             break
-        elif token.text in (r"\begin", r"\end") or not (
-            named := _ENVIRONMENT.fullmatch(token.text)
-        ):
-            source.append(token)
-        else:
+        elif token.text[0] == "\\" and (named := _ENVIRONMENT.fullmatch(token.text)):
             source += (token._replace(text=named[1]), *map(Token, ("{", named[2], "}")))
+        else:
+            source.append(token)
     else:
         if display:
-            yield problem(opening.where, "unreadable: the display is never closed")
+            yield problem(opening.where, OutOfScope("unreadable: the display is never closed"))
         yield Boundary(r"\par")
         return
     if source:

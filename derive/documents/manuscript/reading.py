@@ -1,43 +1,34 @@
 """Formulas of a document, in which a term outside the language is kept and given a name."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import reduce
 
-from derive.documents.manuscript.displays import DEFINING, VERBS
+from derive.documents.manuscript.displays import DEFINING, VERBS, has_verb
+from derive.documents.manuscript.opaque import with_index
+from derive.documents.manuscript.unread import Asymptotic
 from derive.errors import InputError
 from derive.language.definitions import Definition, checked_size
 from derive.language.formula import Call, Formula, Symbol
+from derive.language.traversal import free_symbols, map_children, substitute
 from derive.syntax.latex_reader import names
 from derive.syntax.latex_reader.spellings import FUNCTION_NAMES, OTHER_FUNCTIONS
 from derive.syntax.latex_reader.terms import Reader
-from derive.syntax.latex_reader.tokens import Cursor, Line, Token, every_token, split
+from derive.syntax.latex_reader.tokens import Cursor, Line, Token, split
 from derive.syntax.names import Vocabulary
 
 _NEVER_DEFINED = {*FUNCTION_NAMES, *OTHER_FUNCTIONS, "Var", "Cov"} - {"Gamma"}
-_ORDERS = (
-    "O",
-    "o",
-    "O_cal",
-    "O_tilde",
-    "O_cal_tilde",
-    "Omega",
-    "Theta",
-    "O_p",
-    "o_p",
-    "O_P",
-    "o_P",
-)
-
-
+_ORDERS = re.compile(r"[Oo](_[pP])?|O(_cal)?(_tilde)?|Omega|Theta")
+_USUALLY_INDICES = frozenset("ijklmnt")
 _USUALLY_FUNCTIONS = frozenset({"f", "g", "h", "F", "G", "ell", "phi", "psi", "Phi"})
 
 
 class DocumentReader(Reader):
-    def begin(self, line: Line, vocabulary: Vocabulary) -> None:
+    def begin(self, variables: set[str], vocabulary: Vocabulary) -> None:
         """Turn to another formula. The variable of the latest integral is remembered."""
-        self.factors_read = 0
         self.vocabulary, self.indices = vocabulary, {}
-        self.variables = frozenset(names.variables(line)) - _USUALLY_FUNCTIONS
+        self.variables = frozenset(variables) - _USUALLY_FUNCTIONS
 
     def definition(self, line: Line, insist: bool) -> Definition | None:
         """`line` as `name = formula` or `f(u) = formula`, if it has that form.
@@ -71,7 +62,28 @@ class DocumentReader(Reader):
             vocabulary=replace(self.vocabulary, functions=functions),
             variables=self.variables | set(parameters),
         )
-        return Definition(name, parameters, checked_size(inside.formula(body)))
+        value = checked_size(inside.formula(body))
+        return Definition(name, parameters, self.with_indices(value, set(parameters)))
+
+    def varying(self, body: Formula, variables: set[str]) -> Formula:
+        return self.with_indices(super().varying(body, variables), variables)
+
+    def with_indices(self, node: Formula, variables: set[str]) -> Formula:
+        """`node`, in which each term whose name spells out one of `variables` depends on it."""
+        name = node.name if isinstance(node, Symbol | Call) else ""
+        node = map_children(node, lambda child: self.with_indices(child, variables))
+        if name not in self.indices or name in variables or name in self.vocabulary.functions:
+            return node
+        hidden = variables & names.every_name(self.indices[name][1])
+        if isinstance(node, Symbol) and name in self.vocabulary.symbols:
+            hidden &= _USUALLY_INDICES  # a declared σ_x is a constant of f(x)
+        return reduce(with_index, sorted(hidden), node)
+
+    def integrand(self, body: Formula, variable: str) -> Formula:
+        """In ∫ fg dx, f and g are functions of x."""
+        bare = free_symbols(body) & {"f", "g"} - self.vocabulary.symbols - {variable}
+        called = {name: Call(name, (Symbol(variable),)) for name in bare}
+        return super().integrand(substitute(body, called), variable)
 
     def variable(self, name: str) -> Formula:
         return Symbol(name) if name == "E" else super().variable(name)
@@ -97,20 +109,23 @@ class DocumentReader(Reader):
             )
         return super().named(cursor)
 
-    def opaque(self, name: str, parts: Iterable[Line | Formula], problem: InputError) -> Formula:
-        if name in _ORDERS:
-            raise InputError(f"asymptotic notation: {name}(…) does not say what is held fixed")
+    def opaque(
+        self, name: str, parts: Iterable[Line | Formula], problem: InputError, index: Line = ()
+    ) -> Formula:
+        if _ORDERS.fullmatch(name):
+            raise Asymptotic(f"asymptotic notation: {name}(…) does not say what is held fixed")
+        if index:
+            self.indices.setdefault(name, (name, index))
         return Call(name, tuple(self.part(each) for each in parts))
 
     def part(self, part: Line | Formula) -> Formula:
         """Inside a named term, even what cannot be read is only text that mentions some names."""
         if isinstance(part, Formula):
             return part
-        try:
-            return self.formula(part)
-        except InputError as error:
-            if str(error).startswith("asymptotic") or not part:
-                raise
-            mentioned = names.variables(part) | {t.text for t in every_token(part) if t.is_name}
-            text = names.label(part)
-            return Call(f"‹{text}›", tuple(map(Symbol, sorted(mentioned))))
+        if not has_verb(part):
+            try:
+                return self.formula(part)
+            except InputError as error:
+                if isinstance(error, Asymptotic) or not part:
+                    raise
+        return Call(f"‹{names.label(part)}›", tuple(map(Symbol, sorted(names.every_name(part)))))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import count
 
 from derive.documents.manuscript.structure import Span, Structure
@@ -78,6 +79,7 @@ class Fact:
         return declared and self.earshot.is_open and not self.is_hearsay
 
 
+@lru_cache(1024)  # each step asks it of every fact in force
 def names_in(content: Formula | Statement | Definition | Doubt) -> frozenset[str]:
     """The variables, functions and constants of which `content` speaks."""
     match content:
@@ -286,7 +288,7 @@ def _excludes(a: object, b: object) -> bool:
         return a.name == b.name
     if not (isinstance(a, Relation) and isinstance(b, Relation)):
         return False
-    first, second = (each.mirrored() if each.sign[0] == ">" else each for each in (a, b))
+    first, second = a.rising(), b.rising()
     if first.sign[0] != "<" or second.sign[0] != "<":
         return False
     for below, above in ((first, second), (second, first)):

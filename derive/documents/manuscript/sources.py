@@ -10,16 +10,10 @@ from pathlib import Path
 
 from derive import limits
 from derive.documents.files import text_of
-from derive.documents.manuscript.macros import (
-    DEFINERS,
-    PRIMITIVE,
-    Macro,
-    Stream,
-    definitions,
-    problem,
-)
+from derive.documents.manuscript.macros import DEFINERS, PRIMITIVE, Macro, Stream, definitions
 from derive.documents.manuscript.markdown import markdown_tokens
-from derive.errors import InputError
+from derive.documents.manuscript.unread import OutOfScope, problem
+from derive.errors import InputError, LimitError
 from derive.syntax.latex_reader.tokens import Token, spelled, tokens
 
 DIRECTIVE = re.compile(r"%+\s*derive\s*:(.*)", re.DOTALL)
@@ -65,7 +59,7 @@ class Source:
         except _TooLong as error:
             yield Token(r"\par")  # ends any formula that is open
             why = f"the manuscript has more than {limits.DOCUMENT_TOKENS:,} tokens"
-            yield problem(error.where, f"limit exceeded: {why}; the rest is not read")
+            yield problem(error.where, LimitError(f"{why}; the rest is not read"))
 
     def file(self, path: Path) -> Iterator[Token]:
         text = text_of(path)
@@ -101,7 +95,7 @@ class Source:
                 stream.push(_in_environment(token, expansion), depth + 1)
                 continue
             stream.drop_expansions()
-            endless = problem(use.where, f"macro loop: {use.text} expands without end")
+            endless = problem(use.where, LimitError(f"macro loop: {use.text} expands without end"))
             if not self.macros.get(use.text, macro).arity:
                 self.macros[use.text] = Macro((endless,))
             yield endless
@@ -139,19 +133,21 @@ class Source:
             if not path.is_file() and not name.endswith(suffix):
                 path = self.path.parent / (name + suffix)
             if not path.resolve().is_relative_to(self.path.parent.resolve()):
-                raise InputError(f"input not read: {name} is outside the manuscript's folder")
+                raise InputError(f"{name} is outside the manuscript's folder")
+            if len(self.reading) > limits.NESTING:
+                raise LimitError(f"{path} is nested more than {limits.NESTING} inputs deep")
             self.files[path] = None
             if not path.is_file():
-                raise InputError(f"missing input file: {path}")
+                yield problem(command.where, OutOfScope(f"missing input file: {path}"))
+                return
             if path.resolve() in self.reading:
-                raise InputError(f"input loop: {path} is already being read")
-            if len(self.reading) > limits.NESTING:
-                raise InputError(f"{path} is nested more than {limits.NESTING} inputs deep")
+                raise LimitError(f"input loop: {path} is already being read")
             self.count += 1000  # so that a tree of tiny inputs ends too
             yield from self.file(path)
-        except (InputError, OSError, ValueError, RuntimeError) as error:
-            known = str(error).startswith(("input ", "missing "))
-            yield problem(command.where, str(error) if known else f"input not read: {error}")
+        except LimitError as error:
+            yield problem(command.where, error)
+        except (OSError, ValueError, RuntimeError) as error:
+            yield problem(command.where, OutOfScope(f"input not read: {error}"))
 
 
 def _blanked(match: re.Match[str]) -> str:

@@ -23,10 +23,10 @@ from derive.documents.manuscript.scope import (
     subjects,
 )
 from derive.documents.manuscript.structure import Span
-from derive.errors import InputError
+from derive.documents.manuscript.unread import NOT_REAL, OutOfScope
 from derive.language.claim import Claim, Distributed, Domain, Membership, Statement
 from derive.language.definitions import Definition
-from derive.language.formula import Call, Moment, Number, Probability, Relation, equal
+from derive.language.formula import Call, Moment, Number, Probability, Relation, Symbol, equal
 from derive.language.traversal import children, free_symbols, walk
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
@@ -59,9 +59,10 @@ class Step:
         caveats: Caveats,
         refers: bool,
     ) -> Step:
-        facts = scope.bearing_on(names_in(written))
+        names = names_in(written)
+        facts = scope.bearing_on(names)
         doubts = [fact for fact in facts if isinstance(fact.content, Doubt)]
-        heads = scope.reached(names_in(written))
+        heads = scope.reached(names)
         used = [fact for fact in facts if fact not in doubts and not _is_beside(fact, heads)]
         context = _context(used, scope)
         link, notes = _as_rounded(written)
@@ -71,7 +72,7 @@ class Step:
         arrays = {name for d in said if isinstance(d, Doubt) and d.is_array for name in d.names}
         claim, terms = named(opened, chain, arrays)
         pinning = Pinning(claim, opened, terms, used)
-        random = claim.domain.random & free_symbols(*claim.links)
+        random = claim.domain.random & pinning.own
         about_laws = [LAWS, JOINT_LAWS][: len(random)]
         doubts += (fact for subject in about_laws for fact in scope.about(subject))
         gap = (
@@ -80,17 +81,19 @@ class Step:
         )
         if not (gap or pinning.is_directed):
             here = (f for f in used if f.sentence is scope.place.sentence)
-            is_quantified = claim.symbols <= {name for f in here for name in subjects(f.content)}
+            is_quantified = pinning.every <= {name for f in here for name in subjects(f.content)}
             gap = caveats.soft or convention(opened, used, scope)
             gap = gap or ("" if is_quantified else caveats.unfamiliar)
-        hearsay = (f for f in scope.bearing_on(names_in(written), hearsay=True) if f.is_hearsay)
+        hearsay = (f for f in scope.bearing_on(names, hearsay=True) if f.is_hearsay)
         settled = pinning.directed | claim.domain.integers | claim.domain.random
         settled |= {f.content.name for f in used if isinstance(f.content, Membership)}
         counts = (
-            n for n in sorted(claim.symbols - settled) if may_count(n, claim.domain.relations)
+            n for n in sorted(pinning.every - settled) if may_count(n, claim.domain.relations)
         )
         in_bits = None
-        if scope.writes_log and not (gap or pinning.is_directed or scope.says_log_is_natural):
+        has_log = "log" in names.union(*(names_in(fact.content) for fact in used))
+        may_be_binary = has_log and scope.writes_log and not scope.says_log_is_natural
+        if may_be_binary and not (gap or pinning.is_directed):
             binary = _context([*map(fact_in_bits, used)], scope)
             other = binary.claim((_as_rounded(written_in_bits)[0],), where, where)
             if (other.links, other.domain) != (opened.links, opened.domain):
@@ -123,11 +126,12 @@ def named(
     """`claim` in the language of the engine, and the names that it gave to opaque terms."""
     domain = claim.domain
     relations = (*claim.links, *domain.relations)
-    arrays = arrays | {name for name in free_symbols(*relations) if "_vec" in name}
+    nodes = list(walk(*relations))
+    arrays = arrays | {x.name for x in nodes if isinstance(x, Symbol) and "_vec" in x.name}
     if arrays and arrays & symbols_outside(claim.links, is_opaque):
-        raise InputError("vectors or matrices: only real numbers are checked")
-    is_plain = not any(is_opaque(node) or is_expectation(node) for node in walk(*relations))
-    if is_plain and not (domain.random or domain.laws):
+        raise OutOfScope(NOT_REAL)
+    is_plain = not any(is_opaque(node) or is_expectation(node) for node in nodes)
+    if is_plain and not domain.variables:
         return claim, []
     random = _random(relations, chain, domain)
     parameters = (arg for law in domain.law_of.values() for arg in law.args)
@@ -148,13 +152,12 @@ def _random(
     relations: tuple[Relation, ...], chain: tuple[Relation, ...], domain: Domain
 ) -> set[str]:
     """The names that may be random: all under an expectation but those plainly constant."""
-    declared = domain.random | domain.law_of.keys()
     parameters = (arg for law in domain.law_of.values() for arg in law.args)
     constant = symbols_outside((*relations, *chain, *parameters), is_expectation)
     expectations = [node for node in walk(*relations) if is_expectation(node)]
     inside = free_symbols(*(child for node in expectations for child in children(node)))
     random = {name for name in inside if name not in constant or _USUALLY_RANDOM.fullmatch(name)}
-    return (random | declared) or set(inside)
+    return (random | domain.variables) or set(inside)
 
 
 def _is_beside(fact: Fact, names: set[str]) -> bool:

@@ -18,7 +18,7 @@ from derive.documents.manuscript.walk import steps_of
 from derive.errors import InputError
 from derive.language.claim import Claim, Membership, Statement
 from derive.language.defined import rational
-from derive.language.formula import INFINITY, Call, Symbol
+from derive.language.formula import Call, Symbol, is_infinite
 from derive.language.functions import ARITHMETIC
 from derive.language.traversal import free_symbols, walk
 from derive.syntax.context import Context
@@ -66,7 +66,7 @@ def _plainly_fails(claim: Claim) -> bool:
         ):
             bounds = {each for each in claim.domain.relations if x.name in free_symbols(each)}
             if not claim.domain.laws and bounds <= ({x >= 0} if may_be_large else set()):
-                return facing.right not in (INFINITY, -INFINITY)
+                return not is_infinite(facing.right)
     return False
 
 

@@ -8,15 +8,15 @@ from derive.documents.directives import Cite, Skip, require_directive
 from derive.documents.manuscript import cues, prose
 from derive.documents.manuscript.declarations import Declarations
 from derive.documents.manuscript.displays import annotation, arrows, chains, rows_of
-from derive.documents.manuscript.links import Links, Setting, skipped, verdict_on_unread
-from derive.documents.manuscript.macros import PROBLEM
+from derive.documents.manuscript.links import Links, Setting
 from derive.documents.manuscript.outline import Boundary, Maths, Sentence, outline
 from derive.documents.manuscript.scope import EVERYTHING, JOINT_LAWS, LAWS, Doubt, Scope, Standing
 from derive.documents.manuscript.sources import DIRECTIVE
 from derive.documents.manuscript.steps import Step
+from derive.documents.manuscript.unread import PROBLEMS, OutOfScope, error_of, not_checked
 from derive.errors import InputError
 from derive.syntax.context import Context
-from derive.syntax.latex_reader.tokens import Token, spelled
+from derive.syntax.latex_reader.tokens import Token
 from derive.syntax.plain import plain
 
 
@@ -33,8 +33,7 @@ def steps_of(source: Iterable[Token], context: Context) -> Iterator[Step | Resul
 
 
 def _problem(token: Token) -> Result:
-    reason = spelled(token.inside)
-    return Result(None, verdict_on_unread(reason), reason=reason, where=token.where)
+    return not_checked(error_of(token), token.where)
 
 
 class _Walk:
@@ -109,7 +108,7 @@ class _Walk:
     def comments(self, parts: Iterable[object]) -> Iterator[Result]:
         for part in parts:
             if isinstance(part, Maths):  # inline, so only bad input is worth a message
-                problems = (_problem(each) for each in part.source if each.text == PROBLEM)
+                problems = (_problem(each) for each in part.source if each.text in PROBLEMS)
                 yield from (each for each in problems if each.verdict is Verdict.INVALID)
             elif isinstance(part, Token) and (found := DIRECTIVE.fullmatch(part.text)):
                 yield from self.directive(found[1].strip(), part)
@@ -143,12 +142,12 @@ class _Walk:
             try:
                 if self.skip_next:
                     self.skip_next = False
-                    raise InputError("by directive: the author asked to skip it")
+                    raise OutOfScope("by directive: the author asked to skip it")
                 rows = rows_of(maths)
                 if not (found := chains(rows, maths.display)):
-                    raise InputError("no relation: the display asserts nothing")
+                    raise OutOfScope("no relation: the display asserts nothing")
             except (InputError, RecursionError) as error:
-                yield skipped(maths.source, maths.where, error)
+                yield not_checked(error, maths.where, maths.source)
                 return
             leading = arrows(rows)
             left_open = cues.left_open(before, after, remark) or r"\iff" * (r"\iff" in leading)

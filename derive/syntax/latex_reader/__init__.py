@@ -4,24 +4,22 @@
 grammar, from `statements` down to `names`. A formula with two readings is declined, never guessed.
 """
 
-from derive.errors import InputError
+from derive.errors import InputError, LimitError
 from derive.language.claim import Statement
 from derive.language.formula import Formula
 from derive.syntax.latex_reader.layout import laid_out
 from derive.syntax.latex_reader.statements import formula_or_statements
 from derive.syntax.latex_reader.terms import Reader
-from derive.syntax.latex_reader.tokens import tokens
+from derive.syntax.latex_reader.tokens import tokens, unpunctuated
 from derive.syntax.names import Vocabulary
 
 
 def read_latex(source: str, vocabulary: Vocabulary) -> Formula | tuple[Statement, ...]:
     try:
         line = laid_out(token for token in tokens(source) if not token.is_comment)
-        line = tuple(token for token in line if token.text not in ("&", r"\\"))
-        if line and line[-1].text in (".", ",", ";"):
-            line = line[:-1]
+        line = unpunctuated([token for token in line if token.text not in ("&", r"\\")])
         return formula_or_statements(line, Reader.of(line, vocabulary))
     except (InputError, RecursionError) as error:
-        cause = error if isinstance(error, InputError) else "it is nested too deeply"
+        cause = error if isinstance(error, InputError) else LimitError("it is nested too deeply")
         excerpt = source if len(source) <= 80 else source[:80] + "…"
-        raise InputError(f"cannot read '${excerpt}$': {cause}") from None
+        raise cause.at(f"cannot read '${excerpt}$'") from None

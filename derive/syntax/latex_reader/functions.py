@@ -7,7 +7,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from derive.errors import InputError
+from derive.language.definitions import checked_size
 from derive.language.formula import Call, Formula, Number, call, formula
+from derive.syntax.forms import applied
 from derive.syntax.latex_reader import names, operators
 from derive.syntax.latex_reader.spellings import (
     BRACKETS,
@@ -17,7 +19,6 @@ from derive.syntax.latex_reader.spellings import (
     OTHER_FUNCTIONS,
 )
 from derive.syntax.latex_reader.tokens import Ambiguous, Cursor, spelled
-from derive.syntax.names import applied
 
 if TYPE_CHECKING:
     from derive.syntax.latex_reader.terms import Reader
@@ -49,7 +50,7 @@ def elementary(reader: Reader, cursor: Cursor) -> Formula:
     elif below:
         raise InputError(f"{word} takes no subscript")
     if name in _RECIPROCALS and len(args) == 1:
-        value = _RECIPROCALS[name](args[0])
+        value = checked_size(_RECIPROCALS[name](args[0]))  # the argument may stand in it twice
     elif name in OTHER_FUNCTIONS or (name in ("min", "max") and len(args) == 1):
         name = "tr" if name in ("Tr", "trace") else name
         value = reader.opaque(

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from string import ascii_letters, digits
 
 from derive import limits
-from derive.errors import InputError
+from derive.errors import InputError, LimitError
 from derive.syntax.latex_reader import spellings
 from derive.syntax.latex_reader.spellings import BARS, FUNCTION_NAMES, PAIRS, TWINS
 from derive.syntax.latex_reader.tokens import Cursor, Line, Token, spelled
 
 _CLOSINGS = frozenset(PAIRS.values())
+_AS_TYPED = frozenset(ascii_letters + digits + "+-/^_,()[]{}&")  # most tokens
 _UNSEEN = r"\left."
 _ROWS = re.compile(r"(split|aligned|alignedat|gathered|multlined)\*?")
 _CASES = re.compile(r"[dr]?cases\*?")
@@ -25,7 +27,7 @@ def _visible(cursor: Cursor) -> Iterator[Token]:
     while cursor:
         token = cursor.pop()
         space = space.strip() or space or token.space
-        if token.text.isalnum() and token.text.isascii() and not space.strip():
+        if token.text in _AS_TYPED:
             yield token._replace(space=space) if space != token.space else token
             space = ""
             continue
@@ -160,7 +162,7 @@ def _paired(flat: Iterable[Token]) -> Line:
     for token in flat:
         if not token.closing and (token.text in PAIRS or token.text.startswith(r"\begin{")):
             if len(openings) >= limits.NESTING:
-                raise InputError(f"the formula is nested more than {limits.NESTING} deep")
+                raise LimitError(f"the formula is nested more than {limits.NESTING} deep")
             after_brace = openings and openings[-1].text == r"\{" and not levels[-1]
             if token.text == r"\begin{array}" and after_brace:  # cases, drawn by hand
                 openings[-1] = token._replace(text=r"\begin{cases}")

@@ -7,7 +7,7 @@ from itertools import takewhile
 from derive.errors import InputError
 from derive.language.formula import Formula
 from derive.syntax.latex_reader.spellings import FUNCTION_NAMES
-from derive.syntax.latex_reader.tokens import Ambiguous, Cursor, Line, Token, spelled
+from derive.syntax.latex_reader.tokens import Ambiguous, Cursor, Line, Token, every_token, spelled
 from derive.syntax.names import Vocabulary
 from derive.syntax.plain import POWER, binding, plain
 
@@ -15,7 +15,7 @@ _NOTHING_DECLARED = Vocabulary()
 _IN_A_NAME = {
     "+": "_plus_", "-": "_minus_", "/": "_over_", "^": "_to_", "*": "star", "'": "prime", ",": "_",
     "<": "_lt_", ">": "_gt_", "=": "_eq_", r"\le": "_le_", r"\ge": "_ge_", r"\ne": "_ne_",
-    "|": "_given_", "(": "_of_", "{": "", r"\text": "",
+    "|": "_given_", "_": "_sub_", "(": "_of_", "{": "", r"\text": "",
 }  # fmt: skip
 
 
@@ -53,8 +53,16 @@ def name(cursor: Cursor, vocabulary: Vocabulary) -> tuple[str, Line, Line]:
 
 def suffix(script: Line) -> str:
     """A subscript as part of a name: `x_{t+1}` is x_t_plus_1."""
-    parts = (_IN_A_NAME.get(each.text, _letters(each)) + suffix(each.inside) for each in script)
-    return "".join(parts).strip("_")
+    text = ""
+    for i, token in enumerate(script, 1):
+        text += _IN_A_NAME.get(token.text, _letters(token))
+        # x_{t_{i+1}} is not x_{t_i+1}, nor is x_{2(n)+1} x_{2(n+1)}.
+        if token.text == "{" and any(each.text in _IN_A_NAME for each in token.inside):
+            text += "of_"
+        text += suffix(token.inside)
+        if i < len(script) and (token.text == "(" or (token.closing and token.inside[1:])):
+            text += "_end_"
+    return text.strip("_")
 
 
 def _letters(token: Token) -> str:
@@ -97,6 +105,11 @@ def mentions(line: Line) -> Iterator[tuple[str, bool]]:
 
 def variables(line: Line) -> set[str]:
     return {found for found, is_called in mentions(line) if not is_called}
+
+
+def every_name(line: Line) -> set[str]:
+    """All that may be a name in `line`: x_i, and also x and i."""
+    return variables(line) | {token.text for token in every_token(line) if token.is_name}
 
 
 def is_one_name(line: Line) -> bool:

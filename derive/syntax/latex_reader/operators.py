@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, cast
 
 from derive.errors import InputError
+from derive.language.definitions import checked_size
 from derive.language.formula import (
     INFINITY,
     Derivative,
@@ -16,9 +17,11 @@ from derive.language.formula import (
     Ranged,
     Symbol,
     call,
+    is_infinite,
 )
 from derive.language.traversal import free_symbols, fresh_name, substitute
 from derive.syntax.latex_reader import names, statements
+from derive.syntax.latex_reader.spellings import BRACKETS
 from derive.syntax.latex_reader.tokens import (
     Ambiguous,
     Cursor,
@@ -33,23 +36,14 @@ if TYPE_CHECKING:
     from derive.syntax.latex_reader.terms import Reader
 
 _DIFFERENTIALS = ("d", r"\d", r"\partial")
+_USUALLY_MEASURES = re.compile(r"mu|nu|[A-Z].*")
+_USUALLY_PROCESSES = re.compile(r"[BMNW]_[st]")
 
 
 def _variable(reader: Reader, line: Line) -> str:
     if not isinstance(variable := reader.formula(line), Symbol):
         raise InputError(f"'{spelled(line)}' is not the name of a variable")
     return variable.name
-
-
-def _indexed(reader: Reader, body: Formula, variables: set[str]) -> Formula:
-    """`body`, in which a name such as x_i must not pass for a constant while i varies."""
-    values = {}
-    for name in sorted(free_symbols(body) & reader.indices.keys()):
-        stem, index = reader.indices[name]
-        if name not in variables and variables & {token.text for token in every_token(index)}:
-            problem = InputError(f"{name} varies with its index; define {stem}(…) with let")
-            values[name] = reader.opaque(f"{stem}_at", split(index, (",",))[0], problem)
-    return substitute(body, values) if values else body
 
 
 def _body(reader: Reader, cursor: Cursor, head: Token, variables: set[str]) -> Formula:
@@ -63,7 +57,7 @@ def _body(reader: Reader, cursor: Cursor, head: Token, variables: set[str]) -> F
             operator = head.text.lstrip("\\")
             written = f"{head.text} {names.shown(body)} {cursor.peek().text} …"
             raise Ambiguous(written, f"{operator}(a + b)", f"{operator}(a) + b")
-    return _indexed(reader, body, variables)
+    return reader.varying(body, variables)
 
 
 def _over_a_set(reader: Reader, cursor: Cursor, head: Token, below: Line, above: Line) -> Formula:
@@ -75,7 +69,7 @@ def _over_a_set(reader: Reader, cursor: Cursor, head: Token, below: Line, above:
     problem = InputError(f"the range of '{head.text}_{{{spelled(below)}}}' is not an interval")
     name = f"{operator}_over{names.range_label(below, above)}"
     bound = [Symbol(each) for each in sorted(variables or free_symbols(body))]
-    return reader.opaque(name, [body, *bound], problem)
+    return reader.opaque(name, [body, *bound], problem, index=below + above)
 
 
 def _sum(reader: Reader, cursor: Cursor) -> Formula:
@@ -123,17 +117,24 @@ def _integral(reader: Reader, cursor: Cursor) -> Formula:
     head, (below, above) = cursor.pop(), cursor.scripts()
     integrand, measure = _up_to_differential(cursor)
     body = reader.formula(integrand or (Token("1"),))
+    bound = free_symbols(body)
     if names.is_single(measure):
         reader.differential = variable = _variable(reader, measure)
-        body = _indexed(reader, body, {variable})
-        if below and above:
-            return Ranged("Integral", body, variable, reader.formula(below), reader.formula(above))
-        if spelled(below) == r"\R":
-            return Ranged("Integral", body, variable, -INFINITY, INFINITY)
+        body = reader.integrand(body, variable)
+        has_limits = (below and above) or spelled(below) == r"\R"
+        # In ∫ fg dμ the integrand varies, though μ is not in it.
+        is_measure = _USUALLY_PROCESSES.fullmatch(variable) or (
+            variable not in free_symbols(body)
+            and (not has_limits or _USUALLY_MEASURES.fullmatch(variable))
+        )
+        if has_limits and not is_measure:
+            ends = map(reader.formula, (below, above)) if above else (-INFINITY, INFINITY)
+            return Ranged("Integral", body, variable, *ends)
+        bound = bound | {variable} if is_measure else frozenset({variable})
     problem = InputError(f"'{head.text}' needs two limits and a differential such as dx")
     name = f"integral_over{names.range_label(below, above, measure)}"
-    bound = free_symbols(body) if not names.is_single(measure) else [reader.differential]
-    return reader.opaque(name, [body, *map(Symbol, sorted(bound))], problem)
+    parts = [body, *map(Symbol, sorted(bound))]
+    return reader.opaque(name, parts, problem, index=below + above + measure[1:])
 
 
 def _up_to_differential(cursor: Cursor) -> tuple[Line, Line]:
@@ -177,6 +178,7 @@ def between(reader: Reader, body: Formula, below: Line, above: Line) -> Formula:
     """`[F]_a^b`, the difference of F between two values of the variable of integration."""
     (*name, low), high = split(below, ("=",))[0], split(above, ("=",))[0][-1]
     variable = _variable(reader, name[0]) if name else reader.differential
+    body = reader.varying(body, {variable})
     if name and not high:
         return _at(body, variable, reader.formula(low))
     if not high or variable not in free_symbols(body):
@@ -185,9 +187,9 @@ def between(reader: Reader, body: Formula, below: Line, above: Line) -> Formula:
 
 
 def _at(body: Formula, variable: str, point: Formula) -> Formula:
-    if point in (INFINITY, -INFINITY):
+    if is_infinite(point):
         return Limit(body, variable, point)
-    return substitute(body, {variable: point})
+    return checked_size(substitute(body, {variable: point}))
 
 
 def _fraction(reader: Reader, cursor: Cursor) -> Formula:
@@ -204,10 +206,11 @@ def _fraction(reader: Reader, cursor: Cursor) -> Formula:
     if d.text == "d" and ("d" in reader.vocabulary.symbols or not (top or cursor)):
         raise Ambiguous(written, r"a derivative (write \mathrm{d})", r"a quotient (write \cdot)")
     if top:
-        body = reader.formula(above[top.position :])
+        body = reader.varying(reader.formula(above[top.position :]), {variable})
     else:
-        _refuse_second_factor(reader, cursor, written, variable)
+        start = cursor.position
         body = _body(reader, cursor, head._replace(text=written), {variable})
+        _refuse_second_factor(cursor.since(start), body, written, variable)
     if isinstance(body, Symbol) and body.name not in (variable, *reader.vocabulary.symbols):
         problem = InputError(f"how {body.name} depends on {variable} is not known; define it")
         return reader.opaque(f"derivative_{order}", [body, Symbol(variable)], problem)
@@ -216,19 +219,17 @@ def _fraction(reader: Reader, cursor: Cursor) -> Formula:
     return body
 
 
-def _refuse_second_factor(reader: Reader, cursor: Cursor, written: str, variable: str) -> None:
+def _refuse_second_factor(operand: Line, body: Formula, written: str, variable: str) -> None:
     """After `d/dx (u)`, the brackets may or may not end what is differentiated."""
-    start = cursor.position
-    if cursor.peek().text in ("(", "[", r"\{"):
-        first, end = reader.factor(cursor), cursor.position
-        cursor.position = start
-        whole = reader.product(cursor)
-        if variable in {token.text for token in every_token(cursor.since(end))}:
-            a, b = names.shown(first), spelled(cursor.since(end))
+    cursor = Cursor(operand)
+    if cursor.take(*BRACKETS):
+        cursor.scripts()
+        first, rest = cursor.since(0), operand[cursor.position :]
+        if variable in names.every_name(rest):
+            a, b = spelled(first), spelled(rest)
             raise Ambiguous(
-                f"{written} {a} {b}", written + names.shown(whole), f"({written} {a}) {b}"
+                f"{written} {a} {b}", written + names.shown(body), f"({written} {a}) {b}"
             )
-    cursor.position = start
 
 
 def primed(function: str, order: int, at: Formula) -> Formula:

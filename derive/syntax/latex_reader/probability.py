@@ -4,25 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
 from derive.errors import InputError
-from derive.language.formula import (
-    Formula,
-    Moment,
-    Piecewise,
-    Probability,
-    formula,
-)
+from derive.language.formula import Formula, Piecewise, Probability, formula
+from derive.syntax import forms
 from derive.syntax.latex_reader import names, statements
 from derive.syntax.latex_reader.layout import laid_out
-from derive.syntax.latex_reader.tokens import (
-    Cursor,
-    Line,
-    Token,
-    spelled,
-    split,
-)
+from derive.syntax.latex_reader.tokens import Cursor, Line, Token, spelled, split, unpunctuated
 
 if TYPE_CHECKING:
     from derive.syntax.latex_reader.terms import Reader
@@ -38,30 +27,41 @@ def _moment(reader: Reader, cursor: Cursor) -> Formula:
         if operator == "E" and is_raised and not names.is_single(inside):
             _ = cursor.pop(), cursor.argument()  # E(X - m)^2 is the mean of the square
             inside = cursor.since(start)
+        value = expectation(reader, operator, inside, below)
     else:
-        reader.factor(cursor)
+        operand = reader.factor(cursor)
         while operator == "E" and not reader.ends_run(cursor) and cursor.peek().text != r"\E":
-            reader.factor(cursor)
-        inside = cursor.since(start)
-    value = expectation(reader, operator, inside, below)
+            names.refuse_run_on(cursor)
+            operand *= reader.factor(cursor)
+        value = _of_bare(reader, operator, operand, below)
     return reader.raised(value, above) if above else value
+
+
+def _of_bare(reader: Reader, operator: str, operand: Formula, law: Line) -> Formula:
+    if law:
+        return _under(reader, operator, operand, law)
+    if operator == "P":
+        return reader.opaque("P_under", [operand], InputError("an event goes in brackets"))
+    return forms.moment(operator, (operand,))
 
 
 def expectation(reader: Reader, operator: str, inside: Line, law: Line = ()) -> Formula:
     (inside, *given), _ = split(inside, ("|", r"\mid"))
     if law or given:
-        name = f"{operator}_under{names.range_label(law, *given)}"
-        problem = InputError(f"{operator} with a subscript or a condition is not read")
-        return reader.opaque(name, [inside], problem)
-    if operator == "P":
-        try:
-            return Probability(statements.condition(inside, reader))
-        except InputError as problem:
-            return reader.opaque("P_under", [inside], problem)
-    args = reader.arguments(inside)
-    if len(args) != 1 + (operator == "Cov"):
-        raise InputError("write E[X], Var[X] or Cov[X, Y]")
-    return Moment(cast(Any, operator), args)
+        return _under(reader, operator, inside, law, *given)
+    if operator != "P":
+        return forms.moment(operator, reader.arguments(inside))
+    try:
+        return Probability(statements.condition(inside, reader))
+    except InputError as problem:
+        return reader.opaque("P_under", [inside], problem)
+
+
+def _under(reader: Reader, operator: str, operand: Line | Formula, *given: Line) -> Formula:
+    """An expectation or a probability under a named law, or given something."""
+    name = f"{operator}_under{names.range_label(*given)}"
+    problem = InputError(f"{operator} with a subscript or a condition is not read")
+    return reader.opaque(name, [operand], problem, index=sum(given, ()))
 
 
 def _indicator(reader: Reader, cursor: Cursor) -> Formula:
@@ -83,8 +83,8 @@ def _cases(reader: Reader, cursor: Cursor) -> Formula:
         otherwise = re.search("otherwise|else", spelled(sum(when, ())))
         if not (condition or otherwise):
             raise InputError(f"the case '{spelled(value)}' has no condition")
-        holds = () if otherwise else statements.condition(_unpunctuated(condition), reader)
-        cases.append((reader.formula(_unpunctuated(list(value))), holds))
+        holds = () if otherwise else statements.condition(unpunctuated(condition), reader)
+        cases.append((reader.formula(unpunctuated(value)), holds))
     if not cases:
         raise InputError("there are no cases")
     return Piecewise(tuple(cases))
@@ -102,10 +102,6 @@ def _without_words(cell: Line) -> Line:
             raise InputError(f"the words '{spelled(token.inside)}' are not understood")
         kept += laid_out(maths[0]) if maths else ()
     return tuple(kept)
-
-
-def _unpunctuated(line: list[Token]) -> Line:
-    return tuple(line[:-1] if line and line[-1].text in (",", ".", ";") else line)
 
 
 RULES: dict[str, Callable[[Reader, Cursor], Formula]] = {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import isqrt
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from derive.errors import InputError, unknown
 from derive.language.claim import Distributed, Membership, Statement
@@ -19,6 +19,7 @@ from derive.language.formula import (
     sqrt,
 )
 from derive.language.laws import FAMILIES, Law
+from derive.syntax import forms
 from derive.syntax.latex_reader import names
 from derive.syntax.latex_reader.spellings import SIGNS
 from derive.syntax.latex_reader.tokens import Cursor, Line, Token, spelled, split
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from derive.syntax.latex_reader.terms import Reader
 
 _VERBS = (*SIGNS, r"\in", r"\sim")
+_LONGEST_LIST = 60  # tokens, up to the second sign of `0 < a, b < 1`
 _LAWS = {name: name for name in FAMILIES} | {
     "N": "Normal", "N_cal": "Normal", "U": "Uniform", "U_cal": "Uniform", "Unif": "Uniform",
     "Exp": "Exponential", "Bern": "Bernoulli", "Ber": "Bernoulli", "Lap": "Laplace",
@@ -46,7 +48,7 @@ def formula_or_statements(line: Line, reader: Reader) -> Formula | tuple[Stateme
 
 def statements(line: Line, reader: Reader) -> tuple[Statement, ...]:
     """What is said in a list such as `a, b > 0, n \\in \\mathbb{N}`."""
-    line = tuple(Token(",") if is_and(token) else token for token in line)
+    line = tuple(Token(",") if is_and(token) else token for token in _spread(line))
     said: list[Statement] = []
     subjects: list[Line] = []
     parts = split(line, (",", ";"))[0][::-1]
@@ -72,6 +74,30 @@ def statements(line: Line, reader: Reader) -> tuple[Statement, ...]:
     return tuple(said)
 
 
+def shares_bounds(line: Line) -> bool:
+    """Whether `line` starts as `0 < a, b < 1` does, which bounds both names on both sides."""
+    sides, verbs = split(line[:_LONGEST_LIST], _VERBS)
+    signs = {verb.text for verb in verbs[:2]}
+    if len(verbs) < 2 or not (signs <= {"<", r"\le"} or signs <= {">", r"\ge"}):
+        return False
+    listed = split(sides[1], (",",))[0]
+    is_list = len(listed) > 1 and all(names.is_one_name(each) for each in listed)
+    is_close = all(token.space != r"\quad" for token in sides[1])
+    is_number = all(token.text != "," and not token.is_name for token in sides[0])
+    return is_list and is_close and is_number
+
+
+def _spread(line: Line) -> Line:
+    """`line` with `0 < a, 0 < b, a, b < 1` for `0 < a, b < 1`."""
+    commas = [i for i, token in enumerate(line) if token.text in (",", ";") or is_and(token)]
+    for start in reversed([0, *(i + 1 for i in commas)] if commas else []):
+        if shares_bounds(line[start:]):
+            (low, listed, *_), (verb, *_) = split(line[start:], _VERBS)
+            bounds = ((*low, verb, *each, Token(",")) for each in split(listed, (",",))[0])
+            line = (*line[:start], *sum(bounds, ()), *line[start + len(low) + 1 :])
+    return line
+
+
 def _said_of(
     subjects: list[Formula], sides: list[Line], verbs: list[Token], reader: Reader
 ) -> list[Statement]:
@@ -89,11 +115,7 @@ def _said_of(
 
 
 def condition(line: Line, reader: Reader) -> Condition:
-    said = statements(line, reader)
-    links = tuple(each for each in said if isinstance(each, Relation) and not each.is_order)
-    if len(links) < len(said):
-        raise InputError(f"'{spelled(line)}' cannot be the condition of a case or an event")
-    return links
+    return forms.condition(statements(line, reader))
 
 
 def closed_interval(line: Line, reader: Reader) -> tuple[str, Formula, Formula] | None:
@@ -117,10 +139,7 @@ def closed_interval(line: Line, reader: Reader) -> tuple[str, Formula, Formula] 
 
 
 def _names(subjects: list[Formula]) -> list[str]:
-    found = [subject.name for subject in subjects if isinstance(subject, Symbol)]
-    if len(found) < len(subjects):
-        raise InputError("expected the name of a variable (e, E and pi are constants)")
-    return found
+    return [forms.name_of(subject) for subject in subjects]
 
 
 def _members(subjects: list[Formula], collection: Line, reader: Reader) -> list[Statement]:
@@ -134,17 +153,12 @@ def _members(subjects: list[Formula], collection: Line, reader: Reader) -> list[
             return _counted(subjects, [(Token("1"),), (Token(r"\dots"),), *listed], reader)
         if head.text in ("(", "[") and len(listed) == 2:
             low, high = map(reader.formula, listed)
-            said: list[Statement] = []
-            for x in subjects:
-                if low != -INFINITY:
-                    said.append(low <= x if head.text == "[" else low < x)
-                if high != INFINITY:
-                    said.append(x <= high if head.closing == "]" else x < high)
-            return said or [Membership(name, "Reals") for name in _names(subjects)]
+            bounds = forms.in_interval(subjects, head.text, low, high, head.closing)
+            return [*bounds] or [Membership(name, "Reals") for name in _names(subjects)]
     mark = spelled(cursor.argument()).replace(" ", "") if cursor.take("_", "^") else ""
     if not cursor and head.text in (r"\N", r"\Z", r"\R", "Integers", "Reals"):
         kind = "Reals" if head.text in (r"\R", "Reals") else "Integers"
-        said = [Membership(name, kind) for name in _names(subjects)]  # type: ignore[arg-type]
+        said: list[Statement] = [Membership(name, cast(Any, kind)) for name in _names(subjects)]
         if mark in ("0", r"\ge0"):
             return said + [x >= 0 for x in subjects]
         if mark in ("+", "++", ">0") or (head.text == r"\N" and mark in ("", "*")):
@@ -165,8 +179,10 @@ def _counted(subjects: list[Formula], listed: list[Line], reader: Reader) -> lis
         raise InputError("only a list of consecutive integers is read")
     said: list[Statement] = [Membership(name, "Integers") for name in _names(subjects)]
     said += [x >= start for x in subjects]
-    endless = gap == len(listed) - 1
-    return said if endless else said + [x <= reader.formula(listed[-1]) for x in subjects]
+    if gap == len(listed) - 1:
+        return said
+    last = reader.formula(listed[-1])
+    return said + [x <= last for x in subjects]
 
 
 def _law(line: Line, reader: Reader) -> Law:
@@ -183,12 +199,8 @@ def _law(line: Line, reader: Reader) -> Law:
         inside = brackets.inside
         if [each.text for each in inside] == ["["]:
             inside = inside[0].inside
-    parameters = FAMILIES[name].parameters
-    if cursor or len(args := reader.arguments(inside)) != len(parameters):
-        raise InputError(f"this law is written {name}({', '.join(parameters)})")
-    if word in ("N", "N_cal"):
-        args = args[0], _deviation(args[1])
-    return Law(name, args)
+    law = forms.law(name, () if cursor else reader.arguments(inside))
+    return Law(name, (law.args[0], _deviation(law.args[1]))) if word in ("N", "N_cal") else law
 
 
 def _deviation(variance: Formula) -> Formula:

@@ -12,9 +12,10 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import mul
 
-from derive import limits
 from derive.errors import InputError
 from derive.language.formula import INFINITY, Call, Formula, Symbol, call
+from derive.language.traversal import free_symbols, substitute
+from derive.syntax.forms import applied
 from derive.syntax.latex_reader import names, operators, probability
 from derive.syntax.latex_reader.functions import elementary
 from derive.syntax.latex_reader.spellings import (
@@ -25,7 +26,7 @@ from derive.syntax.latex_reader.spellings import (
     OTHER_FUNCTIONS,
 )
 from derive.syntax.latex_reader.tokens import Ambiguous, Cursor, Line, Token, spelled, split
-from derive.syntax.names import Vocabulary, applied, named
+from derive.syntax.names import Vocabulary, named
 from derive.syntax.tokens import numeral
 
 _RULES = operators.RULES | probability.RULES
@@ -39,7 +40,6 @@ class Reader:
     variables: frozenset[str] = frozenset()  # names that the formula uses without an argument
     indices: dict[str, tuple[str, Line]] = field(default_factory=dict)  # x_i is x with the index i
     differential: str = ""  # the variable of the latest integral
-    factors_read: int = 0
 
     @classmethod
     def of(cls, line: Line, vocabulary: Vocabulary) -> Reader:
@@ -48,9 +48,27 @@ class Reader:
     def variable(self, name: str) -> Formula:
         return named(name)
 
-    def opaque(self, name: str, parts: Iterable[Line | Formula], problem: InputError) -> Formula:
-        """A term outside the language. A reader of documents keeps it, as a function of `parts`."""
+    def opaque(
+        self, name: str, parts: Iterable[Line | Formula], problem: InputError, index: Line = ()
+    ) -> Formula:
+        """A term outside the language. A reader of documents keeps it, as a function of `parts`.
+
+        `index` is what the name itself spells out, such as a subscript or a range.
+        """
         raise problem
+
+    def varying(self, body: Formula, variables: set[str]) -> Formula:
+        """`body`, in which a name such as x_i must not pass for a constant while i varies."""
+        values = {}
+        for name in sorted((free_symbols(body) - variables) & self.indices.keys()):
+            stem, index = self.indices[name]
+            if variables & names.every_name(index):
+                problem = InputError(f"{name} varies with its index; define {stem}(…) with let")
+                values[name] = self.opaque(f"{stem}_at", split(index, (",",))[0], problem)
+        return substitute(body, values) if values else body
+
+    def integrand(self, body: Formula, variable: str) -> Formula:
+        return self.varying(body, {variable})
 
     def formula(self, line: Line) -> Formula:
         cursor = Cursor(line)
@@ -101,9 +119,11 @@ class Reader:
         if sign := cursor.take("-", "+"):
             first, *rest = self.run(cursor)
             return [-first if sign.text == "-" else first, *rest]
+        _refuse_unseen_brackets(cursor, cursor.peek(-1).text in ("-", "/", "*", r"\cdot"))
         factors = [self.factor(cursor)]
         while not self.ends_run(cursor):
             names.refuse_run_on(cursor)
+            _refuse_unseen_brackets(cursor, is_operand=True)
             factors.append(self.factor(cursor))
         return factors
 
@@ -111,10 +131,6 @@ class Reader:
         return cursor.peek().text in ENDS_A_RUN
 
     def factor(self, cursor: Cursor) -> Formula:
-        # An operator without brackets reads its operand twice, so nested ones double the work.
-        self.factors_read += 1
-        if self.factors_read > limits.DISPLAY_TOKENS:
-            raise InputError("the formula is nested too deeply")
         start = cursor.position
         value = self.atom(cursor)
         while True:
@@ -172,11 +188,11 @@ class Reader:
     def bracketed(self, token: Token, cursor: Cursor) -> Formula:
         inside = token.inside
         if token.text in (r"\lVert", r"\langle"):
-            kind = names.suffix(cursor.argument()) if cursor.take("_") else ""
+            kind = cursor.argument() if cursor.take("_") else ()
             parts = split(inside, (",",))[0]
             name = "norm" if token.text == r"\lVert" else "inner" if len(parts) == 2 else "mean"
             problem = InputError(f"'{spelled([token])}' is not a formula in real numbers")
-            return self.opaque(f"{name}_{kind}".rstrip("_"), parts, problem)
+            return self.opaque(f"{name}_{names.suffix(kind)}".rstrip("_"), parts, problem, kind)
         if token.text + token.closing in ("(]", "[)") or token.text.startswith(r"\begin"):
             raise InputError(f"'{spelled([token])[:40]}' is not a real number")
         value = self.formula(inside)
@@ -237,7 +253,8 @@ class Reader:
         )
         parts, separators = split(brackets.inside, (",", ";", "|", r"\mid", r"\|"))
         marks = "".join(f"_{i}" for i, each in enumerate(separators) if each.text not in ",;")
-        return self.opaque(name + (marks and f"_given{marks}"), filter(None, parts), problem)
+        _, index = self.indices.get(name, (name, ()))
+        return self.opaque(name + (marks and f"_given{marks}"), filter(None, parts), problem, index)
 
     def is_factor(self, name: str, brackets: Token, power: Line) -> bool:
         """Whether `name` multiplies the brackets that follow it."""
@@ -250,6 +267,17 @@ class Reader:
             return False
         # Nobody puts a single letter in brackets in order to multiply by it.
         return not names.is_single(brackets.inside) and bool(known or power or name in ("pi", "e"))
+
+
+def _refuse_unseen_brackets(cursor: Cursor, is_operand: bool) -> None:
+    """Braces are not printed: `x - {a + b}` reads as x - a + b on the page."""
+    if (group := cursor.peek()).text != "{" or not _is_a_sum(group.inside):
+        return
+    following = cursor.peek(1).text
+    is_evaluated = following == "_"  # what is left of `\left. a + b \right|`
+    if not is_evaluated and (is_operand or following not in ("", "+", "-")):
+        inside = spelled(group.inside)
+        raise Ambiguous(f"{{{inside}}}", f"({inside})", f"{inside} without brackets, as printed")
 
 
 def _is_a_sum(line: Line) -> bool:

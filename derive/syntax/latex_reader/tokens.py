@@ -92,6 +92,14 @@ def split(line: Sequence[Token], separators: Container[str]) -> tuple[list[Line]
     return [tuple(line[start + 1 : end]) for start, end in bounds], [line[i] for i in cuts]
 
 
+def unpunctuated(line: Sequence[Token]) -> Line:
+    """`line` without the marks that belong to the sentence around it."""
+    end = len(line)
+    while end and line[end - 1].text in (",", ";", "."):
+        end -= 1
+    return tuple(line[:end])
+
+
 class Cursor:
     def __init__(self, line: Sequence[Token]) -> None:
         self.line = line

@@ -18,7 +18,7 @@ from typing import Any
 
 from derive.checking import result
 from derive.checking.result import Result, Verdict
-from derive.documents.manuscript import Check
+from derive.documents.manuscript.verdicts import Check
 from derive.language import claim, formula, laws
 from derive.language.claim import Claim
 
@@ -113,7 +113,7 @@ def _digest(text: str) -> str:
 @cache
 def _engine_version() -> str:
     """Changes with any of derive's code, and not only with a release."""
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    sources = sorted(Path(__file__).parents[2].rglob("*.py"))
     return _digest("".join(each.read_text(encoding="utf-8") for each in sources))
 
 

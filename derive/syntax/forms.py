@@ -1,0 +1,87 @@
+"""What both grammars, plain and LaTeX, make of the parts that they have read."""
+
+from collections.abc import Iterable
+from typing import Any, cast
+
+from derive.errors import InputError, unknown
+from derive.language.claim import Statement
+from derive.language.formula import (
+    INFINITY,
+    Call,
+    Condition,
+    Formula,
+    Moment,
+    Number,
+    Relation,
+    Symbol,
+)
+from derive.language.functions import FUNCTIONS
+from derive.language.laws import FAMILIES, Law
+from derive.syntax.names import GREEK, OTHER_SPELLINGS, Vocabulary
+
+
+def applied(name: str, args: tuple[Formula, ...], vocabulary: Vocabulary) -> Formula:
+    """The call `name(args)`, if there is such a function. An author's own comes first."""
+    if name in vocabulary.functions:
+        arity = vocabulary.functions[name]
+    else:
+        name = OTHER_SPELLINGS.get(name, name)
+        match name, args:
+            case "log", (_, _):
+                name = "logb"
+            case "LambertW", (x, Call("neg", (Number(1),))):
+                name, args = "LambertW_lower", (x,)
+        if name not in FUNCTIONS:
+            if len(name) == 1 or name in GREEK.values() or name in vocabulary.symbols:
+                raise InputError(
+                    f"'{name}' is not a function; write {name}*(...) for a product, "
+                    f"or define {name} with let"
+                )
+            raise unknown("function", name, [*FUNCTIONS, *vocabulary.functions])
+        arity = FUNCTIONS[name].arity
+    if len(args) != arity and (arity or len(args) < 2):
+        expected = {0: "two or more arguments", 1: "one argument"}.get(arity, f"{arity} arguments")
+        raise InputError(f"{name} takes {expected}, not {len(args)}")
+    return Call(name, args)
+
+
+def name_of(subject: Formula) -> str:
+    if not isinstance(subject, Symbol):
+        raise InputError("expected the name of a variable (e, E and pi are constants)")
+    return subject.name
+
+
+def moment(operator: str, args: tuple[Formula, ...]) -> Formula:
+    if len(args) != 1 + (operator == "Cov"):
+        raise InputError("write E[X], Var[X] or Cov[X, Y]")
+    return Moment(cast(Any, operator), args)
+
+
+def law(name: str, args: tuple[Formula, ...]) -> Law:
+    parameters = FAMILIES[name].parameters
+    if len(args) != len(parameters):
+        raise InputError(f"this law is written {name}({', '.join(parameters)})")
+    return Law(name, args)
+
+
+def condition(said: Iterable[Statement]) -> Condition:
+    """What a case or an event may say."""
+    links = []
+    for each in said:
+        if not isinstance(each, Relation) or each.is_order:
+            raise InputError("the condition of a case or an event is an equation or an inequality")
+        links.append(each)
+    return tuple(links)
+
+
+def in_interval(
+    subjects: Iterable[Formula], opening: str, low: Formula, high: Formula, closing: str
+) -> Condition:
+    """The bounds that an interval such as `(0, 1]` puts on each subject."""
+    bounds = []
+    for x in subjects:
+        if low != -INFINITY:
+            bounds.append(low <= x if opening == "[" else low < x)
+        if high != INFINITY:
+            bounds.append(x <= high if closing == "]" else x < high)
+    return tuple(bounds)
