@@ -8,16 +8,18 @@ import re
 import sys
 import tempfile
 import tomllib
+from bisect import bisect
 from collections import Counter
-from decimal import Decimal
-from functools import cache
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache, partial
 from pathlib import Path
 
 from measure import DERIVE, print_table, whole_process
 
 import derive
 from theorems.bernstein import constants
-from theorems.bernstein.comparison import Comparison
+from theorems.bernstein.comparison import Comparison, Row
 
 LAWS = ("Normal(0,1)", "Cauchy(0,1)", "Laplace(0,1)", "StudentT(3)", "Uniform(0,1)")
 LAWS += ("Exponential(1)", "ChiSquare(1)", "Bernoulli(0.1)", "Poisson(3)")
@@ -69,42 +71,66 @@ def compared(law: str, eps: str, level: str) -> Comparison:
 
 def outcome(entry: dict[str, str]) -> str:
     quantity = ALIASES.get(entry["quantity"], entry["quantity"])
-    asked = re.match(r"(?:(\S+), )?Theorem (\d)( \(19\))?.*?(f - Ef)?(, best \w+)?$", quantity)
+    chosen = dict(re.findall(r"\b(eps|L|p)=([\d.]+)", entry["parameters"]))
+    law = "".join(re.findall(r"law=(\w+\(.*?\))", entry["parameters"]))
+    if entry["value"] == "not applicable" and re.search("Hoeffding|Bennett", quantity):
+        quantity = "Theorem 4"  # which also needs f to be bounded above
+    if quantity.startswith("largest constant K"):
+        return agreement(at_the_optimum(constant_needed, chosen["p"]), entry)
+    asked = re.match(r"(?:(\S+), )?Theorem (\d)( \(19\))?.*?(f - Ef)?(?:, best (\w+))?$", quantity)
     if not asked:
-        return by_formula(entry)
-    law = re.match(r"law=(\w+\(.*?\))", entry["parameters"])
-    chosen = dict(re.findall(r"(eps|L)=([\d.]+)", entry["parameters"]))
-    assert law
-    rows = compared(law[1], chosen.get("eps", "0.1"), chosen.get("L", "1")).rows
+        return agreement(by_formula(f"{quantity}: {entry['parameters']}", law), entry)
     key = asked[2] + "a" * bool(asked[3]), "f - E[f]" if asked[4] else "f"
-    row = next(each for each in rows if (each.theorem, each.applied_to) == key)
+
+    def row(**at: object) -> Row:
+        at = {"eps": "0.1", "L": "1"} | chosen | at
+        rows = compared(law, str(at["eps"]), str(at["L"])).rows
+        return next(each for each in rows if (each.theorem, each.applied_to) == key)
+
     if entry["value"] in ("inf", "not applicable"):
-        return "refused, as in the reference" if row.applies is False else "DIFFERS"
-    if not row.radius:
+        return "refused, as in the reference" if row().applies is False else "DIFFERS"
+    if not row().radius:
         return "DIFFERS"
+    if "rounded" in entry["parameters"]:
+        best = at_the_optimum(lambda x: row(**{asked[5]: x}).radius.value, chosen[asked[5]])
+        return agreement(best, entry)
     name = asked[1].replace("eps(L)", "eps_L")
-    value = row.radius.number if name == "radius" else row.constants[name]
-    error = abs(Decimal(str(value)) - Decimal(entry["value"])) / Decimal(entry["value"])
-    if error < Decimal("1e-29"):
-        return "30 digits"
-    near = asked[5] and error < Decimal("1e-22")
-    return "22 digits, at an optimum given to 12" if near else "DIFFERS"
+    return agreement(row().radius.value if name == "radius" else row().constants[name].value, entry)
 
 
-def by_formula(entry: dict[str, str]) -> str:
+def agreement(value: str, entry: dict[str, str]) -> str:
+    expected = Fraction(entry["value"])
+    return "30 digits" if abs(Fraction(value) - expected) <= expected / 10**29 else "DIFFERS"
+
+
+def at_the_optimum(f: Callable[[Fraction], str], rounded: str) -> str:
+    """The reference prints too few digits of the best parameter. A parabola gives the rest."""
+    x, step = Fraction(rounded), Fraction(rounded) / 10**8
+    before, here, after = (Fraction(f(each)) for each in (x - step, x, x + step))
+    return f(x + step * round((before - after) / (2 * (before - 2 * here + after)), 20))
+
+
+def constant_needed(p: Fraction) -> str:
+    """The K with which (22) meets Chernoff's radius, for Bernoulli(p) at x/n = 1/2."""
+    rows = constants(f"Bernoulli({p})", digits=40).rows
+    norm = next(each.constants["N"] for each in rows if each.theorem == "6")
+    mean = derive.solve(f"kl(q, {p}) >= 1/2", "1/100 < q < 0.9", for_="q", digits=40).value
+    needed = f"({mean} - p - sqrt(p*(1 - p)))**2*sqrt(8)/{norm}"
+    return derive.evaluate(needed, let=[f"p = {p}"], digits=35).value
+
+
+def by_formula(said: str, law: str) -> str:
     """The reference's values for comparison, which are no theorem's, by `eval` and `solve`."""
-    said = f"{entry['quantity']}: {entry['parameters']}"
-    text = next((text for key, text in BESIDE.items() if re.match(key, said)), None)
-    if text is None or entry["value"] == "not applicable":
-        return "not computed"
-    law = re.search(r"law=(\w+\(.*?\))", said)
-    given = [f"X ~ {law[1]}"] if law else []
+    if re.match("radius, exact quantile.*Bernoulli", said):
+        rare = partial(derive.check, let=SAMPLE)
+        heads = bisect(
+            range(1000), False, key=lambda k: bool(rare(f"{TAIL.format(k + 1)} <= exp(-x)"))
+        )
+        return str(Fraction(heads, 1000) - Fraction(1, 10))
+    text = next(text for key, text in BESIDE.items() if re.match(key, said))
     if re.search("[<>]", text):
-        value = derive.solve(text, "0 < r < 0.9", for_="r", let=SAMPLE, digits=30).value
-    else:
-        value = derive.evaluate(text, *given, let=SAMPLE, digits=30).value
-    close = abs(Decimal(value) - Decimal(entry["value"])) <= Decimal(entry["value"]) / 10**29
-    return "30 digits" if close else "DIFFERS"
+        return derive.solve(text, "0 < r < 0.9", for_="r", let=SAMPLE, digits=30).value
+    return derive.evaluate(text, *[f"X ~ {law}"] * bool(law), let=SAMPLE, digits=30).value
 
 
 def main(shared: Path) -> None:

@@ -255,10 +255,10 @@ class Argument:
                 return Result(claim, Verdict.PROVED, "balls", (Step("Enclose both sides."),))
             if False in answers:
                 raise Gap(f"{why}: {plain(claim.links)} is false")
-        # Assumptions about other symbols only slow the prover down, so try without them first.
-        near = Claim(claim.links, about(claim.domain, *claim.links))
-        if (result := outright(near, DEPTH)) and (near == claim or not result.side_conditions):
-            return result
+        if claim.domain == self.known:  # most of which only slows the prover down
+            near = outright(Claim(claim.links, about(self.known, *claim.links)), DEPTH)
+            if near and not near.side_conditions:
+                return near
         return self._accepted(why, verdict_on(claim))
 
     def _accepted(self, why: str, result: Result) -> Result:

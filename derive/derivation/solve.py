@@ -37,7 +37,8 @@ def solve(
     claim = replace(claim, links=tuple(map(_with_constant_one, claim.links)))
     _refuse_bad_input(claim, name)
     limits = (each for each in claim.domain.relations if name in free_symbols(each))
-    numeric = free_symbols(*claim.links, *limits) - set(claim.domain.law_of) == {name}
+    others = free_symbols(*claim.links, *limits) - {name, *claim.domain.law_of}
+    numeric = not others
     budget = Budget(seconds)
     # Conditions on the other symbols are added only as a last resort.
     for adopting, upward in product((False,) if numeric else (False, True), (True, False)):
@@ -51,10 +52,9 @@ def solve(
             return _with_order(found) if order and not numeric else found
     if numeric:
         raise NoAnswer(f"found no value of {name} beyond which {plain(claim.shown)} always holds")
-    others = ", ".join(sorted(free_symbols(*claim.links) - {name}))
     raise NoAnswer(
         f"found no closed form for {name} in {plain(claim.shown)}; "
-        f"assume more of {others}, or set them to get a number"
+        f"assume more of {', '.join(sorted(others))}, or set them to get a number"
     )
 
 
@@ -69,10 +69,10 @@ def _refuse_bad_input(claim: Claim, name: str) -> None:
         if not names:
             raise InputError(f"the claim has no symbol left to solve for, not even {name}")
         raise unknown("symbol", name, names)
-    if name in claim.domain.random or name in claim.domain.law_of:
+    if name in claim.domain.variables:
         raise InputError(f"{name} is a random variable, and cannot be solved for")
     for link in claim.links:
-        if link.sign not in ("<", "<=", ">", ">="):
+        if not link.is_inequality:
             raise InputError(f"only <, <=, > and >= can be solved, not '{plain(link)}'")
     if unsatisfiable(claim.domain, *claim.links, seconds=0.3):
         raise InputError("no point satisfies the assumptions and makes the claim defined")

@@ -151,6 +151,13 @@ def test_a_real_threshold_is_the_last_root(states, name, sign, gap, near):
     assert abs(mpf(found.value) / mpmath.findroot(gap, near) - 1) < 1e-29
 
 
+@pytest.mark.parametrize(
+    ("states", "sign"), [("ceil(x) >= 3", ">"), ("floor(x) <= 2", "<"), ("3*x >= 1", ">=")]
+)
+def test_the_sign_is_strict_if_the_claim_fails_at_the_threshold(states, sign):
+    assert solved(states, "x").sign == sign
+
+
 def test_the_value_stays_in_the_domain():
     assert solved("1/n <= 2", assume=["n in Integers", "n >= 7"]).value == "7"
     assert solved("x**3 + x > 0", "x").value == "0"
@@ -171,7 +178,7 @@ def test_an_order_form_drops_the_constants(assume):
 @pytest.mark.parametrize("states", ["1/sqrt(n) + 2 <= 1", "sin(n) >= 0", "sin(n) <= eps"])
 def test_no_threshold_is_invented(states):
     with pytest.raises(NoAnswer):
-        solved(states, assume=UNIT[:1] * ("eps" in states), seconds=3)
+        solved(states, assume=UNIT[:1] * ("eps" in states), seconds=1)
 
 
 @pytest.mark.parametrize(

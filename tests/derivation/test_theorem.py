@@ -7,7 +7,7 @@ from derive.checking.result import Result, Verdict
 from derive.derivation.argument import Gap
 from derive.derivation.comparison import compared, established
 from derive.derivation.quantity import Derivation
-from derive.derivation.theorem import Argument, Cited, Instance, Theorem
+from derive.derivation.theorem import Argument, Cited, Instance, Theorem, fact
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 
@@ -61,6 +61,51 @@ def test_an_abbreviation_cannot_specialise_the_theorem():
 def test_an_unjustified_line_is_a_gap(line):
     with pytest.raises(Gap):
         line(Argument(Context.of(["x >= 0"])))
+
+
+RANDOM = "X, Y in RandomVariables"
+FIXED = Context.of(["c > 0", "n >= 1"], fixed=["c"]).claim("c*n <~ n")
+
+
+@pytest.mark.parametrize(
+    ("line", "fails_if", "holds_if"),
+    [
+        # What is known counts as defined, so these would teach that x >= 0.
+        (lambda proof: proof.have("", "sqrt(x) == sqrt(x)"), "x >= -1", "x >= 0"),
+        (lambda proof: proof.apply("", fact("y**2 >= 0"), {"y": "sqrt(x)"}), "x >= -1", "x >= 0"),
+        # Neither a mean nor a factor that leaves one may vary with the outcome.
+        (
+            lambda proof: proof.termwise("", "E[X**2] <= 0", using=["E[X] == 0"]),
+            "X in RandomVariables, E[X] == 0",
+            "",
+        ),
+        (lambda proof: proof.termwise("", "E[(X - E[X])**2] <= 0"), "X in RandomVariables", ""),
+        (
+            lambda proof: proof.apply("", fact("E[Y*X] == Y*E[X]", "X in RandomVariables")),
+            RANDOM,
+            "X in RandomVariables",
+        ),
+        (lambda proof: proof.apply("", FIXED, {"c": "m"}), "n >= 1, m > 0", ""),
+    ],
+)
+def test_a_line_needs_what_it_takes_for_granted(line, fails_if, holds_if):
+    with pytest.raises(Gap):
+        line(Argument(Context.of([fails_if])))
+    if holds_if:
+        line(Argument(Context.of([holds_if])))
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "case", "conclusion", "verdict"),
+    [
+        ("x > 0", "log(x) > 0", "x > 0", "proved"),
+        ("x > -1", "log(x) > 0", "x > 0", "unknown"),
+        ("X in RandomVariables", "X > 0", "E[abs(X)] == abs(E[X])", "unknown"),
+    ],
+)
+def test_cases_must_cover_every_problem(hypothesis, case, conclusion, verdict):
+    theorem, nothing = Theorem("Cases", (hypothesis,), conclusion), lambda proof: None
+    assert theorem.prove_by_cases(case, nothing, nothing).verdict == verdict
 
 
 def test_a_proof_is_no_stronger_than_its_weakest_line():
@@ -145,7 +190,7 @@ def test_a_comparison_is_no_stronger_than_its_derivation():
 
 def test_two_arithmetics_must_agree(monkeypatch):
     monkeypatch.setattr("derive.numerics.uncertified.reference.agrees", lambda *_: False)
-    result = LAW.refute(Instance("A problem", {"n": 4, "variance": 1, "P": "log(2)"}))
+    result = LAW.refute(Instance("A problem", {"n": 4, "variance": 1, "P": "log(19/7)"}))
     assert result.verdict == "unknown"
     assert "disagree" in result.reason
 

@@ -1,11 +1,17 @@
 """Models from a loss alone: their constants against quadrature, and the refusals."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
 from derive.errors import InputError
+from derive.language.formula import formula
+from derive.language.traversal import substitute
+from derive.numerics.exact import exact
 from derive.syntax.context import Context
 from theorems.gibbs import requirements
+from theorems.gibbs.families.loss import Loss
 from theorems.gibbs.families.mixture import Mixture
 from theorems.gibbs.families.regression import Regression
 from theorems.gibbs.model import Model
@@ -37,6 +43,13 @@ def test_a_mixture_has_the_risk_and_the_chords_of_its_loss(loss, function, slack
     steepest = np.max((risk[j] - risk[i]) / (2 * np.sin((angles[j] - angles[i]) / 2)))
     assert float(needs.alpha.value) == pytest.approx(risk[100] - risk[0], rel=1e-3)
     assert steepest * (1 - 1e-3) <= float(needs.L.value) <= steepest * (1 + slack)
+
+
+def test_the_range_of_a_loss_allows_for_a_piece_that_may_be_empty():
+    context = Context.of(["-1/2 < c < 2"])
+    body = context.formula("Piecewise((c**2, abs(u) <= c), (u**2, abs(u) <= 3), (9, True))")
+    spread = Loss(body, context.domain, formula(0), direction=1).range
+    assert [exact(substitute(spread, {"c": c})) for c in (1, Fraction(-1, 4))] == [8, 9]
 
 
 def test_welsch_under_normal_noise_has_its_closed_form():

@@ -60,11 +60,18 @@ def _factored(order: Formula, domain: Domain) -> Order:
 
 def _by_parts(node: Formula, domain: Domain, large: Set[str]) -> Order:
     letters = stand_ins("log", list(_long_logarithms(node)))
-    orders = {part: _of_logarithm(part, about(domain, part)) for part in letters}
-    facts = (x >= 1 if _is_large(part, domain) else x > 0 for part, x in letters.items())
-    with_letters = domain.assuming(*facts)
+    at_least_1 = {x for part, x in letters.items() if _is_large(part, domain)}
+    constant = {x for part, x in letters.items() if free_symbols(part) <= domain.fixed} & at_least_1
+    orders = {
+        part: _of_logarithm(part, about(domain, part))
+        for part, x in letters.items()
+        if x not in constant
+    }
+    with_letters = replace(domain, fixed=domain.fixed | free_symbols(*constant)).assuming(
+        *(x >= 1 if x in at_least_1 else x > 0 for x in letters.values())
+    )
     skeleton, moves = _order(node, with_letters, letters)
-    if not letters:
+    if not orders:
         return skeleton, moves
     if not _is_built_of_positives(replaced(skeleton, letters), with_letters):
         raise NoAnswer("its terms may cancel")

@@ -37,12 +37,7 @@ def order_of(
     budget, notes = Budget(seconds), tuple[str, ...]()
     try:
         region = _region(formula, domain, budget)
-        unbound = sorted(
-            free_symbols(formula)
-            - free_symbols(*domain.relations)
-            - domain.random
-            - domain.law_of.keys()
-        )
+        unbound = sorted(free_symbols(formula) - free_symbols(*domain.relations) - domain.variables)
         if unbound and not region.is_nonnegative(formula):
             domain = domain.assuming(*(Symbol(name) > 0 for name in unbound))
             notes = (f"Taken to be positive: {', '.join(unbound)}.",)

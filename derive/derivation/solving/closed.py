@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.algebra.parts import bounds_on
 from derive.checking.goal import Budget, OutOfTime
 from derive.checking.prover import unsatisfiable
 from derive.checking.result import Result, Step, Verdict
@@ -57,7 +58,7 @@ def closed_form(
 def _with_positive_parameters(claim: Claim, name: str) -> Domain:
     """A symbol of which nothing is assumed is taken to be positive, as on paper."""
     domain = claim.domain
-    said = free_symbols(*domain.relations) | domain.random | set(domain.law_of) | {name}
+    said = free_symbols(*domain.relations) | domain.variables | {name}
     return domain.assuming(
         *(Symbol(each) > 0 for each in sorted(free_symbols(*claim.links) - said))
     )
@@ -65,13 +66,8 @@ def _with_positive_parameters(claim: Claim, name: str) -> Domain:
 
 def _own_bounds(domain: Domain, x: Symbol, upward: bool) -> Condition:
     """Where the domain starts: the threshold of a claim that holds on all of it."""
-    sides = (each for said in domain.relations for each in (said, said.mirrored()))
     signs = (">", ">=") if upward else ("<", "<=")
-    return tuple(
-        each
-        for each in sides
-        if each.left == x and each.sign in signs and x.name not in free_symbols(each.right)
-    )
+    return tuple(each for each in bounds_on(x, domain.relations) if each.sign in signs)
 
 
 def _strongest(bounds: Condition, domain: Domain) -> Relation | None:

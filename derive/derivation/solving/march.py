@@ -85,7 +85,8 @@ class March:
 
     def ray(self, start: Fraction, strict: bool = False) -> Relation:
         x, at = Symbol(self.name), formula(self.way * start)
-        return Relation(x, (">" if self.way == 1 else "<") + ("" if strict else "="), at)  # type: ignore[arg-type]
+        weak = x >= at if self.way == 1 else x <= at
+        return weak.strict() if strict else weak
 
     def guesses(self) -> list[Fraction]:
         """Positions beyond which the claim seems to hold, for the prover to try."""
@@ -158,6 +159,11 @@ class March:
                     near = float(self.way * frontier)
                     raise NoAnswer(f"cannot separate the two sides near {self.name} = {near:.6g}")
             stride /= 4
+
+    def fails_at_the_threshold(self, failure: Fraction, frontier: Fraction) -> bool:
+        """Whether it fails at a short fraction inside the bracket, as ceil(x) >= 3 does at 2."""
+        short = frontier.limit_denominator(10 ** (self.digits // 2 + 1))
+        return failure <= short <= frontier and self._holds_at(short) is False
 
     def _starts_at_zero(self) -> bool:
         beyond = self.claim.domain.assuming(self.ray(Fraction(0), strict=True))

@@ -20,7 +20,7 @@ from derive.syntax.plain import plain
 
 def with_number(closed: Quantity | None, march: March) -> Quantity | None:
     """`closed`, if there is a closed form, with the value; None if no ray is proved."""
-    strict = any(link.sign in ("<", ">") for link in march.claim.links)
+    strict = any(link.is_strict for link in march.claim.links)
     sign = march.ray(Fraction(0), strict).sign
     found = closed or Quantity(march.name, sign, domain=march.claim.domain)
     try:
@@ -58,6 +58,8 @@ def _walked_back(found: Quantity, march: March, start: Fraction) -> Quantity | N
     else:
         failure, frontier = march.bracket(start)
         value = _digits(march.way * failure, march.way * frontier, march.digits)
+        if march.fails_at_the_threshold(failure, frontier):
+            found = replace(found, sign=march.ray(frontier, strict=True).sign)
     if march.top is not None and (failure if march.integer else frontier) >= march.top:
         return None  # the claim fails at the very end of the domain
     ray = march.ray(frontier, strict=not march.integer)

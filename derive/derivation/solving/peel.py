@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import sympy
 
+from derive.algebra.parts import bounds_on
 from derive.algebra.translate import from_sympy, sympy_symbols, to_sympy
 from derive.checking.checker import decide
 from derive.checking.goal import Budget
@@ -20,12 +21,13 @@ from derive.derivation.solving.terms import powers_of, terms_of, tidy, under_one
 from derive.errors import InputError
 from derive.language.claim import Claim, Domain
 from derive.language.defined import rational, side_conditions
-from derive.language.formula import Call, Condition, Formula, Relation, Symbol, equal, formula
+from derive.language.formula import Call, Condition, Formula, Relation, Sign, Symbol, equal, formula
 from derive.language.traversal import free_symbols, map_children, substitute
 from derive.syntax.plain import plain
 
 _LONGEST_CHAIN = 10
 _SECONDS_A_STEP = 3.0
+_WEAK: dict[Sign, Sign] = {"<": "<=", ">": ">="}
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,13 +88,12 @@ class Peeler:
             return self._condition(goal, domain)
         if step := proof_of(goal, domain, quickly=True):
             return Plan(steps=(step,))
-        goal = goal.mirrored() if ">" in goal.sign else goal
-        if goal.sign not in ("<", "<=") or depth > _LONGEST_CHAIN or (goal, domain) in self.failed:
+        goal = goal.rising()
+        if not goal.is_inequality or depth > _LONGEST_CHAIN or (goal, domain) in self.failed:
             return None
-        for bound in (goal, goal.mirrored()):
-            if bound.left == Symbol(self.name) and self.name not in free_symbols(bound.right):
-                right_way = (">" in bound.sign) == self.upward
-                return Plan((self._tidied(bound, domain),)) if right_way else None
+        for bound in bounds_on(Symbol(self.name), [goal]):
+            right_way = (">" in bound.sign) == self.upward
+            return Plan((self._tidied(bound, domain),)) if right_way else None
         self.failed.add((goal, domain))  # which also stops a chain that comes back to it
         for use in proposals(self._gap(goal, domain)):
             if plan := self._apply(use, goal, domain, depth):
@@ -106,8 +107,8 @@ class Peeler:
         if self.adopting and free_symbols(condition):
             # A strict condition is asked for, lest the assumptions shrink to a boundary.
             contrary = condition.negated()
-            weak = {"<": "<=", ">": ">="}.get(contrary.sign, contrary.sign)
-            if not proof_of(Relation(contrary.left, weak, contrary.right), domain):  # type: ignore[arg-type]
+            weak = replace(contrary, sign=_WEAK.get(contrary.sign, contrary.sign))
+            if not proof_of(weak, domain):
                 return Plan(adopted=(condition,))
         return None
 

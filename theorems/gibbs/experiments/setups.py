@@ -8,19 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from derive.errors import InputError
 from derive.language.formula import Formula
 from derive.language.laws import Law
-from derive.language.traversal import substitute
-from derive.numerics.evaluate import evaluate
 from derive.numerics.uncertified.arrays import Array, draws, on_arrays
-from derive.syntax.plain import plain
-from theorems.gibbs import priors, symbols
-from theorems.gibbs.experiments.spaces import Gaussian, Signs, Space, Sparse, Sphere, squared_norm
-from theorems.gibbs.families.mixture import Mixture
-from theorems.gibbs.families.regression import Regression
-from theorems.gibbs.families.spiked import SpikedMatrix, SpikedTensor
-from theorems.gibbs.model import Model
+from theorems.gibbs import symbols
+from theorems.gibbs.experiments.spaces import Space, Sparse, squared_norm
 
 
 @dataclass(frozen=True)
@@ -100,7 +92,7 @@ class Margins(Setup):
         return self.space.truth[:, None] + rng.standard_normal((trials, self.space.d, self.n))
 
     def risk(self, data: Array, points: Array) -> Array:
-        return on_arrays(self.loss, {symbols.u.name: points @ data}).mean(axis=-1)
+        return _mean_loss(self.loss, points @ data)
 
 
 @dataclass(frozen=True)
@@ -122,40 +114,9 @@ class Residuals(Setup):
         return np.concatenate([design, draws(self.noise, rng, (trials, 1, self.n))], axis=1)
 
     def risk(self, data: Array, points: Array) -> Array:
-        residuals = data[:, -1:] - points @ data[:, :-1]
-        return on_arrays(self.loss, {symbols.u.name: residuals}).mean(axis=-1)
+        return _mean_loss(self.loss, data[:, -1:] - points @ data[:, :-1])
 
 
-def setup_of(model: Model) -> Setup:
-    problem = model.problem.at(model.values)
-    if not isinstance(problem, Mixture | Regression | SpikedMatrix | SpikedTensor):
-        raise InputError("a given model has no loss and no data law, so it cannot be simulated")
-    if unset := sorted((model.parameters | {"n", "beta"}) - {"gamma"} - model.values.keys()):
-        raise InputError(f"a simulation needs a number for {', '.join(unset)}; use --set")
-
-    def number(x: Formula) -> float:
-        if not abs(value := float(evaluate(substitute(x, model.values), digits=17))) < 1e100:
-            raise InputError(f"{plain(x)} is too large to simulate")
-        return value
-
-    d, n = round(number(symbols.d)), number(symbols.n)
-    if not n.is_integer():
-        raise InputError(f"n must be a whole number, not {n:g}")
-    shared = int(n), number(symbols.beta), number(symbols.t**2)
-    match problem:
-        case Mixture(loss):
-            return Margins(Sphere(d), *shared, loss)
-        case Regression(loss, noise):
-            cutoff = [number(x) for x in [model.constants.cutoff] if x]
-            prior = Gaussian(d, number(symbols.distance), number(symbols.rho), *cutoff)
-            return Residuals(
-                prior, *shared, loss, noise, number(symbols.sigma_x), number(symbols.v)
-            )
-        case SpikedTensor(order):
-            return Spike(Sphere(d), *shared, round(number(order)), number(symbols.signal), 1)
-    space: Space = Sphere(d)
-    if isinstance(problem.space, priors.Lattice):
-        ones = round(number(problem.space.squared_norm))
-        space = Signs(d) if problem.space.is_symmetric else Sparse(d, ones)
-    # A quadratic form sees only (G + G^T)/2, which is W when the entries of G have variance 2.
-    return Spike(space, *shared, 2, number(symbols.signal), 2**0.5)
+def _mean_loss(loss: Formula, u: Array) -> Array:
+    """Over the last axis, which is too short for `mean` to be quick."""
+    return np.einsum("...i->...", on_arrays(loss, {symbols.u.name: u})) / u.shape[-1]

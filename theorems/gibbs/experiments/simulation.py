@@ -20,8 +20,8 @@ from derive.report.terminal import columns_text
 from derive.syntax.context import Context
 from theorems.gibbs.experiments.bounds import Bounds, bounds_at, model_bounds
 from theorems.gibbs.experiments.exact import Finite
+from theorems.gibbs.experiments.from_model import setup_of
 from theorems.gibbs.experiments.sampler import Counts, Sampler
-from theorems.gibbs.experiments.setups import setup_of
 from theorems.gibbs.experiments.trials import batch_size, batches, sampler_for
 from theorems.gibbs.finite import needle
 from theorems.gibbs.model import Model

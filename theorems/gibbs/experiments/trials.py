@@ -17,7 +17,7 @@ from theorems.gibbs.experiments.spaces import Signs, Sparse, Sphere
 from theorems.gibbs.experiments.tempering import Tempering
 
 MOST_LISTED = 2**24  # the number of a lattice's points times d**2
-BATCH_MEMORY = 2**19  # numbers; a batch should stay in the processor's cache
+BATCH_MEMORY = 2**18  # numbers; a batch should stay in the processor's cache
 PILOT_TRIALS = 256
 REFINEMENTS = 5
 SECONDS_PER_BATCH = 3600.0

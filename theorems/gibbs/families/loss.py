@@ -110,8 +110,11 @@ class Loss:
 
     def _value(self, point: Formula) -> Formula:
         """The loss at a cut, written with a piece if the loss is continuous."""
-        if self._continuity:
-            return next(piece.at(point) for piece in self.pieces if piece.low == point)
+        piece = next(each for each in self.pieces if each.low == point)
+        # The cuts were put in order at one value of the parameters. At others a piece may be empty.
+        reaches = [substitute(each, {u.name: point}) for each in piece.closure[1:]]
+        if self._continuity and all(attempt("", self.domain, each) for each in reaches):
+            return piece.at(point)
         return substitute(self.body, {u.name: point})
 
     def _steepness(self, piece: Piece) -> Formula:
