@@ -101,6 +101,12 @@ class _Power(_Inert):
         return self * (exponent / base if argindex == 1 else sympy.log(base))
 
 
+class _Binomial(_Inert):
+    """SymPy would make binomial(x, 3/2) a quotient of gammas, which is undefined where it is 0."""
+
+    native = sympy.binomial
+
+
 class Opaque(sympy.Function):
     """A formula for which SymPy has no safe form, as a function of its free symbols."""
 
@@ -111,8 +117,10 @@ class Opaque(sympy.Function):
 
 
 _INERT = {"abs": Abs, "max": Max, "min": Min, "floor": Floor, "ceil": Ceil}
-_NAMES = {kind.native: name for name, kind in _INERT.items()} | {
-    kind: name for name, kind in _INERT.items()
+_NAMES = {
+    each: name
+    for name, kind in (_INERT | {"binomial": _Binomial}).items()
+    for each in (kind, kind.native)
 }
 _CONSTANTS = {PI: sympy.pi, E: sympy.E, INFINITY: sympy.oo}
 _INFINITIES = (sympy.oo, -sympy.oo, sympy.zoo, sympy.nan)
@@ -228,6 +236,8 @@ def _applied(name: str, *args: sympy.Expr) -> sympy.Expr:
         return sympy.LambertW(*args, -1)
     if name in _GROWING and any(a.is_Rational and abs(a) > limits.EXACT_FACTORIAL for a in args):
         return _held(name, *args)
+    if name == "binomial" and args[1].is_number and not (args[1].is_integer or args[0].is_number):
+        return _Binomial(*args)
     if name == "exp" and any(_is_huge(each) for each in args[0].atoms(sympy.Rational)):
         return _held(name, *args) if args[0].has(sympy.log) else sympy.exp(*args)
     return (_INERT.get(name) or _native(name) or (lambda *a: _held(name, *a)))(*args)
@@ -258,6 +268,8 @@ def _is_huge(exponent: sympy.Rational, base: sympy.Rational = sympy.S.Half) -> b
 def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     if exponent.is_Rational and any(_is_huge(exponent, a) for a in base.atoms(sympy.Rational)):
         return _held("**", base, exponent)
+    if base == 0 and not exponent.is_number:  # SymPy would write 1/0**x with complex infinity
+        return _Power(base, exponent)
     if base.is_Pow and base.exp.is_even and not exponent.is_integer:
         return Abs(base.base) ** (base.exp * exponent)
     if base.is_number and not base.is_Rational and not exponent.is_Integer and base.has(sympy.Add):
@@ -270,10 +282,13 @@ def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
 
 def _may_hide_a_sign(base: sympy.Expr) -> bool:
     """Whether a factor that keeps its sign may vanish, while the others may be negative."""
-    if base.is_Atom or base.is_nonnegative:
+    if base.is_Atom or base.is_extended_nonnegative:
         return False
     factors = sympy.Mul.make_args(sympy.factor_terms(base))
-    return any((f.is_nonnegative or f.is_nonpositive) and f.is_zero is not False for f in factors)
+    return any(
+        (f.is_extended_nonnegative or f.is_extended_nonpositive) and f.is_zero is not False
+        for f in factors
+    )
 
 
 def _held(name: str, *args: sympy.Expr) -> sympy.Expr:
@@ -357,6 +372,8 @@ def _operator(expr: sympy.Expr) -> Formula:
         )
     if isinstance(expr, sympy.LambertW) and expr.args[1:] == (-1,):
         return call("LambertW_lower", from_sympy(expr.args[0]))
+    if isinstance(expr, sympy.cot):  # what SymPy makes of tan(pi/2 - x)
+        return call("cos", angle := from_sympy(expr.args[0])) / call("sin", angle)
     if expr is sympy.EulerGamma:
         return -call("digamma", 1)
     if isinstance(expr, sympy.polygamma) and expr.args[0] == 0:

@@ -88,11 +88,23 @@ def test_sympy_is_not_left_to_guess_the_sign_of_a_constant(text):
     assert to_sympy(read("log(2) - 1/2")).is_positive
 
 
-@pytest.mark.parametrize("text", ["sqrt(a*b)", "sqrt(a**2*b)", "sqrt(a*b + a/2)", "(a*b)**(1/3)"])
-def test_a_root_keeps_its_domain(text):
-    expr = to_sympy(read(text), {"a": sympy.Symbol("a", nonnegative=True)})
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sqrt(a*b)",
+        "sqrt(a**2*b)",
+        "sqrt(abs(a)*b)",
+        "sqrt(a*b + a/2)",
+        "(a*b)**(1/3)",
+        "binomial(a + 1/2, 3/2)",
+        "tan(pi/2 - b)",
+        "b/0**a",
+    ],
+)
+def test_a_translation_is_defined_wherever_its_formula_is(text):
+    expr = to_sympy(f := read(text), {"a": sympy.Symbol("a", nonnegative=True)})
     for rewritten in (expr, sympy.expand(expr), sympy.factor_terms(expr)):
-        assert holds(from_sympy(rewritten) >= 0, {"a": 0, "b": -1})
+        assert holds(abs(from_sympy(rewritten) - f) * 10**9 < 1, {"a": 0, "b": -1})
 
 
 def test_an_undefined_argument_is_bad_input():
