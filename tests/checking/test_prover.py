@@ -67,6 +67,8 @@ def test_a_failure_that_samples_miss_is_not_proved(text):
     [
         # An infinite side asks whether the value exists.
         ("Sum(1/k**p, (k, 1, oo)) < oo | p > {}", "1", "0"),
+        ("Sum(k**(-p), (k, {}, oo)) < oo | p > 1", "1", "0"),
+        ("Sum({}/k**2, (k, 1, oo)) < oo | p > 0", "p", "Sum(j**(-p), (j, 1, oo))"),
         ("Integral(-x**(-p), (x, 1, oo)) > -oo | p > {}", "1", "0"),
         ("{} > -oo | a > 0", "log(a)", "Inf(a*log(x), (x, 0, 1))"),
         ("x {} -oo", "!=", "<="),

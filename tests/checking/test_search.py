@@ -3,7 +3,8 @@ from fractions import Fraction
 
 import pytest
 
-from derive.checking.search import counterexample
+from derive.checking.goal import Budget
+from derive.checking.search import PointSearch
 from derive.checking.search.roots import solutions
 from derive.numerics.exact import exact
 from derive.syntax.context import Context
@@ -12,8 +13,9 @@ from derive.syntax.plain import plain
 INTEGER = "n in Integers"
 
 
-def search(states, *assume):
-    return counterexample(Context.of(assume).claim(states), seconds=30)
+def search(states, *assume, seconds=30):
+    points, budget = PointSearch(Context.of(assume).claim(states)), Budget(seconds)
+    return points.brief(budget) or points.deep(budget)
 
 
 # Each test of failure is written in Python's own exact or floating arithmetic.
@@ -67,7 +69,7 @@ def test_the_witness_is_simple_and_may_be_irrational(states, assume, simplest):
     ],
 )
 def test_a_true_claim_has_no_witness(states, assume):
-    assert counterexample(Context.of(assume).claim(states), seconds=0.2) is None
+    assert search(states, *assume, seconds=0.2) is None
 
 
 @pytest.mark.parametrize(

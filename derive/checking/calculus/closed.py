@@ -8,7 +8,7 @@ from derive.algebra.folding import fold
 from derive.algebra.linearity import Moments
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus.integrals import in_order, integral
-from derive.checking.calculus.limits import limit, slope
+from derive.checking.calculus.limits import by_its_limits, limit, slope
 from derive.checking.calculus.scope import Scope
 from derive.checking.calculus.sums import summed
 from derive.checking.result import Step
@@ -41,7 +41,7 @@ from derive.language.traversal import (
     substitute,
     walk,
 )
-from derive.numerics.operators.expectations import independent_factors
+from derive.numerics.operators.reductions import independent_factors
 
 _REASONS = {
     "Integral": "Integrate",
@@ -95,6 +95,8 @@ def _value(node: Formula, scope: Scope) -> Formula | None:
             return integral(in_closed_form(body, inside), x, low, high, scope)
         return None
     node = replace(node, body=body, variable=x.name, at=_end(in_closed_form(node.at, scope)))
+    if isinstance(node, Derivative) and (value := by_its_limits(body, x, node.at, scope)):
+        return value  # by the fundamental theorem, with no need to integrate
     if has_operator(body):
         node = replace(node, body=in_closed_form(body, scope.given(*_near(node, scope))))
     return limit(node, scope) if isinstance(node, Limit) else slope(node, scope)

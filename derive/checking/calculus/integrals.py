@@ -1,7 +1,7 @@
 """Integrals in closed form: split at kinks, then by a standard kernel or an antiderivative."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import sympy
 from sympy import Expr
@@ -80,11 +80,11 @@ def _in_pieces(
 ) -> Formula | None:
     inside = scope.given(*between(x, low, high, strictly=True))
     f = resolved(f, x, inside.aside())
-    for way in (
-        (_by_kernels, _by_logarithm, _by_ends) if not kinks(f, x) and inside.defined(f) else ()
-    ):
-        if value := way(f, x, low, high, scope):
-            return value
+    if not kinks(f, x) and inside.defined(f):
+        # An antiderivative comes last, because SymPy is slow to give up.
+        for way in _by_kernels, _by_logarithm, _by_halves, _by_ends:
+            if value := way(f, x, low, high, scope):
+                return value
     for point in _split_points(f, x, low, high, scope) if splits else ():
         if in_order(low, point, scope) and in_order(point, high, scope):
             left = _in_pieces(f, x, low, point, scope, splits - 1)
@@ -93,6 +93,18 @@ def _in_pieces(
         scope.doubts.extend(
             point - end for end in (low, high) if not _comparable(point, end, scope)
         )
+    return None
+
+
+def _by_halves(f: Formula, x: Symbol, low: Formula, high: Formula, scope: Scope) -> Formula | None:
+    """A kernel on each side of an axis."""
+    own = scope.aside()
+    for axis in islice(_split_points(f, x, low, high, own), 1):
+        if in_order(low, axis, own) and in_order(axis, high, own):
+            left = _by_kernels(f, x, low, axis, own)
+            if left and (right := _by_kernels(f, x, axis, high, own)):
+                scope.steps.extend(own.steps)
+                return left + right
     return None
 
 

@@ -51,15 +51,17 @@ def slope(node: Derivative, scope: Scope) -> Formula | None:
     body = substitute(node.body, {node.variable: x})
     if scope.given(equal(x, node.at)).smooth(body, x):
         return substitute(derivative(body, x.name), {x.name: node.at})
-    if isinstance(body, Ranged) and body.operator == "Integral":
-        return _by_its_limits(body, x, node.at, scope)
+    if isinstance(body, Ranged):
+        return None
     there = substitute(body, {x.name: node.at})
     quotient = Limit((body - there) / (x - node.at), x.name, node.at)
     return limit(quotient, scope) if scope.defined(there) else None
 
 
-def _by_its_limits(node: Ranged, x: Symbol, at: Formula, scope: Scope) -> Formula | None:
+def by_its_limits(node: Formula, x: Symbol, at: Formula, scope: Scope) -> Formula | None:
     """The fundamental theorem of calculus, for an integrand that is smooth on the whole range."""
+    if not isinstance(node, Ranged) or node.operator != "Integral":
+        return None
     t, there = scope.fresh(node.variable, node, x), scope.given(equal(x, at))
     f, low, high = substitute(node.body, {node.variable: t}), node.low, node.high
     if x.name in free_symbols(f) or is_infinite(low) or is_infinite(high):

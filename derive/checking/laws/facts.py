@@ -1,6 +1,6 @@
 """Relations between moments that hold for every law: signs, Markov, Cauchy-Schwarz and Hölder."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import reduce
 from itertools import combinations, combinations_with_replacement, permutations, product
 from operator import mul
@@ -108,9 +108,8 @@ def covariance_facts(problem: MomentProblem) -> Iterator[Fact]:
 def hoelder_facts(problem: MomentProblem) -> Iterator[tuple[Fact, Fact]]:
     """|E[f]| <= E[g]**s * E[h]**t if |f| = g**s * h**t and s + t <= 1, with and without roots."""
     moments = problem.moments
-    shapes = {
-        f: _powers(f, problem) for f in map(_monic(problem), [*moments.written, *moments.named])
-    }
+    functions = (_monic(f, problem) for f in (*moments.written, *moments.named))
+    shapes = {f: _powers(f, problem) for f in functions}
     shapes = {f: shape for f, shape in shapes.items() if shape and moments.knows(f)}
     positive = [f for f in shapes if any(_sign_of(f, problem))]
     for f in shapes:
@@ -134,10 +133,10 @@ def _raised(size: Formula, positive: bool, factors: list[tuple[Formula, Expr]], 
     return Fact(fold(left) <= fold(right), "Hölder's inequality")
 
 
-def _monic(problem: MomentProblem) -> Callable[[Expr], Expr]:
-    return lambda f: sympy.factor_terms(f).as_independent(*problem.moments.variables, as_Add=False)[
-        1
-    ]
+def _monic(f: Expr, problem: MomentProblem) -> Expr:
+    """Without its factor that is not random."""
+    _, random = sympy.factor_terms(f).as_independent(*problem.moments.variables, as_Add=False)
+    return random
 
 
 def _powers(f: Expr, problem: MomentProblem) -> dict[Expr, Expr]:

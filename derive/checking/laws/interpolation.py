@@ -40,9 +40,8 @@ def bounds(
             return
         bends = check.given(*between(t, *ends, strictly=True))
         upwards = bends.holds(slope >= 0, depth=1)
-        if not (upwards or bends.holds(slope <= 0, depth=1)) or not _usable(
-            nodes, f, t, ends, known
-        ):
+        has_sign = upwards or bends.holds(slope <= 0, depth=1)
+        if not (has_sign and _usable(nodes, f, t, ends, known)):
             continue
         above = upwards == (nodes.count(high) % 2 == 1)
         value = from_sympy(moments.mean(_through(g, x, nodes)))

@@ -53,10 +53,8 @@ def by_products(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction
     clauses += (
         f"(>= g{j} 0.0)" for m, j in unknowns.items() if _is_nonnegative(dict(m), nonnegative)
     )
-    if (
-        solve(list(unknowns.values()), clauses, [], prover.budget, _EFFORT, is_linear=True)
-        is UNSATISFIABLE
-    ):
+    answer = solve(list(unknowns.values()), clauses, [], prover.budget, _EFFORT, is_linear=True)
+    if answer is UNSATISFIABLE:
         text = "The difference is a sum of squares, AM-GM gaps and products of assumptions (z3)"
         yield Reduction("squares", text)
 

@@ -31,6 +31,7 @@ def by_shares(goal: Goal, here: Setting, prover: Prover) -> Iterator[Reduction]:
 
 
 def _terms(node: Formula, sign: int) -> Iterator[tuple[int, Formula]]:
+    """As written: like terms are not merged, and `(a + b)/2` is one term."""
     match node:
         case Call("+" | "-" as name, (a, b)):
             yield from _terms(a, sign)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 from typing import TypeAlias
 
 from derive.algebra.folding import ZERO, fold
@@ -46,10 +47,14 @@ def by_sum_bounds(goal: Goal, prover: Prover) -> Iterator[Reduction]:
 def by_convergence(goal: Goal, prover: Prover) -> Iterator[Reduction]:
     """Under each rule the terms end with one sign, and the partial sums are bounded."""
     match goal.relation.rising():
-        case Relation(Ranged("Sum") as part, "<" | "<=", Constant("oo")) if not has_infinity(part):
+        case Relation(Ranged("Sum", body, variable, low, high) as part, "<" | "<=", Constant("oo")):
+            if has_infinity(part) or is_infinite(low) or has_operator(body, low, high):
+                return
             scope = Scope.of(goal, prover)
-            for rule in () if is_infinite(part.low) else (_by_integral, _by_series):
-                for text, bound, steps in rule(part, True, scope):
+            k = scope.fresh(variable, part)
+            if scope.over_integers(k, low, high).defined(substitute(body, {variable: k})):
+                bounds = chain(_by_integral(part, True, scope), _by_series(part, True, scope))
+                for text, bound, steps in bounds:
                     shown = Step(text, part <= bound, steps)
                     yield Reduction("bound on a sum", "The sum is bounded", because=(shown,))
 

@@ -137,26 +137,24 @@ class OrderProver:
     def _splits(self, small: Formula, large: Formula) -> Iterator[tuple[str, list[Pair]]]:
         if self.region.sign(large) != 1:
             return
-        if parts := self._parts(small, "max"):
+        if parts := self._parts(small):
             yield "Bound each part.", [(part, large) for part in parts]
         elif isinstance(large, Call) and large.name == "min":
             yield "Compare with each argument of the minimum.", [(small, x) for x in large.args]
         else:
-            for part in self._parts(large, "max"):
+            for part in self._parts(large):
                 yield f"It is enough to compare with {plain(part)}.", [(small, part)]
             for part in small.args if isinstance(small, Call) and small.name == "min" else ():
                 yield f"The minimum is at most {plain(part)}.", [(part, large)]
 
-    def _parts(self, node: Formula, extreme: str) -> list[Formula]:
+    def _parts(self, node: Formula) -> list[Formula]:
         """Of a maximum or of a sum of nonnegative terms."""
-        if isinstance(node, Call) and node.name == extreme:
+        if isinstance(node, Call) and node.name == "max":
             return list(node.args)
         parts = terms(node)
-        return (
-            list(parts)
-            if 1 < len(parts) == len([p for p in by_sign(parts, self.region)[1] if parts[p] > 0])
-            else []
-        )
+        if len(parts) > 1 and all(c > 0 and self.region.sign(p) == 1 for p, c in parts.items()):
+            return list(parts)
+        return []
 
     @staticmethod
     def _from(small: Formula, large: Formula, text: str, proofs: list[Proof]) -> Proof:

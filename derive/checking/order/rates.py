@@ -54,10 +54,9 @@ def _as_function(node: Formula) -> tuple[Formula, Formula] | None:
 def _guess(f: Formula, low: Number | None, high: Number | None) -> Formula | None:
     x: Formula = _X
     if low is None or low.value < 0:
-        if high is None or high.value > 0:
-            low, x = ZERO, abs(_X)
-        else:
+        if high is not None and high.value <= 0:
             return None
+        low, x = ZERO, abs(_X)
     first = _rate(f, low + 1 / _X)
     last = _rate(f, _X if high is None else high - 1 / _X)
     if not first or not last:

@@ -10,7 +10,7 @@ from operator import itemgetter
 
 from derive.algebra.normal import NormalForms
 from derive.algebra.parts import bounds_on
-from derive.algebra.ratios import OutOfReach, Polynomial, Ratio, collected, indices, product
+from derive.algebra.ratios import NoNormalForm, Polynomial, Ratio, collected, indices, product
 from derive.algebra.zeros import zeros
 from derive.checking.goal import Goal, defined
 from derive.checking.reals.setting import Setting, setting
@@ -156,7 +156,7 @@ def curves(goal: Goal, here: Setting) -> list[tuple[Line, Formula, Formula]]:
         ratios = (*(Ratio(core, d) for d in positive), Ratio(core), forms.of(goal.gap))
         for f in dict.fromkeys(map(forms.written, ratios)):
             if slope := line.slope(f):
-                with suppress(OutOfReach):
+                with suppress(NoNormalForm):
                     found.append((_difficulty(forms, slope), line, f, slope))
     return [each[1:] for each in sorted(found, key=itemgetter(0))]
 
@@ -175,9 +175,8 @@ def _divisors(forms: NormalForms, core: Polynomial, name: str) -> Iterator[Polyn
     moving = [i for i in forms.involving(name, core) if forms.at[i].is_transcendental]
     growing = [i for i in moving if forms.at[i].kind == "exp"]
     groups = collected(core, moving) if moving else []
-    for monomial, coefficient in sorted(groups, key=lambda group: -len(group[0].keys() - growing))[
-        :3
-    ]:
+    groups.sort(key=lambda group: -len(group[0].keys() - growing))
+    for monomial, coefficient in groups[:3]:
         if growing or monomial or forms.involving(name, coefficient):
             divisor = coefficient * product({i: k for i, k in monomial.items() if i in growing})
             yield divisor * (forms.sign(Ratio(divisor)) or 1)

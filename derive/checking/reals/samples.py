@@ -14,7 +14,7 @@ from typing import TypeAlias
 from flint import arb, ctx
 
 from derive.algebra.ranges import Range, Ranges
-from derive.language.formula import NEGATED, Call, Condition, Formula, Relation, Symbol
+from derive.language.formula import Call, Condition, Formula, Relation, Symbol
 from derive.language.functions import OPERATIONS
 from derive.language.traversal import free_symbols
 from derive.numerics.balls import enclose
@@ -43,7 +43,7 @@ COMPARISONS = {
 
 
 @lru_cache(maxsize=20_000)
-def compiled(node: Formula) -> Callable[[Point], arb]:
+def _compiled(node: Formula) -> Callable[[Point], arb]:
     """A quick ball for the value, many times faster than `enclose` and less sharp."""
     if isinstance(node, Symbol):
         return operator.itemgetter(node.name)
@@ -54,7 +54,7 @@ def compiled(node: Formula) -> Callable[[Point], arb]:
     if isinstance(node, Call) and (
         f := _OPERATIONS.get(node.name) or getattr(arb, node.name, None)
     ):
-        parts = [compiled(arg) for arg in node.args]
+        parts = [_compiled(arg) for arg in node.args]
         if len(parts) == 2:
             a, b = parts
             return lambda at: f(a(at), b(at))
@@ -63,11 +63,8 @@ def compiled(node: Formula) -> Callable[[Point], arb]:
 
 
 def _test(relation: Relation) -> Callable[[Point], bool]:
-    left, right, compare = (
-        compiled(relation.left),
-        compiled(relation.right),
-        COMPARISONS[relation.sign],
-    )
+    left, right = _compiled(relation.left), _compiled(relation.right)
+    compare = COMPARISONS[relation.sign]
     return lambda at: bool(compare(left(at), right(at)))
 
 
@@ -77,7 +74,7 @@ class Samples:
     def __init__(self, hypotheses: Condition, integers: frozenset[str], ranges: Ranges) -> None:
         self._integers, self._ranges, self._random = integers, ranges, Random(0)
         self._bounds = [
-            (each.left.name, each.sign, compiled(each.right), needs)
+            (each.left.name, each.sign, _compiled(each.right), needs)
             for relation in hypotheses
             for each in (relation, relation.mirrored())
             if isinstance(each.left, Symbol) and (needs := free_symbols(each.right))
@@ -104,7 +101,7 @@ class Samples:
             self._random.seed(name)
             for point in self.points:
                 point[name] = self._draw(name, point)
-        fails = _test(Relation(relation.left, NEGATED[relation.sign], relation.right))
+        fails = _test(relation.negated())
         with ctx.workprec(_PRECISION):
             return any(map(fails, self.points))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
-from itertools import permutations, starmap
+from itertools import islice, permutations, starmap
 from operator import mul
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ from derive.numerics.exact import exact
 from derive.syntax.plain import plain
 
 _UNKNOWN = Symbol("?")  # no user can type this name
-_MOST_PLACES = 80
+_MOST_PLACES = 60  # on each side
 _LONGER = 100  # how many times a new number's height may exceed those of the claim's own
 _EVALUATION_SECONDS = 0.05
 _WEAKER: dict[Sign, tuple[Sign, ...]] = {"<": ("<=",), ">": (">=",), "~~": ("<~", ">~")}
@@ -88,7 +88,8 @@ def edits(claim: Claim, points: Sequence[Point]) -> Iterator[Edit]:
     """`claim` has one link. `points` lie in its domain."""
     (link,) = claim.links
     places = _places(link)
-    sides, numbers = places[:2], [place for place in places if isinstance(place.part, Number)]
+    sides = [place for place in places if not place.outer]
+    numbers = [place for place in places if isinstance(place.part, Number)]
 
     def stated(new: Relation, change: str) -> Edit:
         return Edit(Claim((new,), claim.domain, claim.rests_on), change)
@@ -137,7 +138,7 @@ def edits(claim: Claim, points: Sequence[Point]) -> Iterator[Edit]:
 
 
 def _places(link: Relation) -> list[_Place]:
-    """The two sides and then their parts, the right side first: that is where results stand."""
+    """Each side and then its parts, the right side first: that is where results stand."""
 
     def inside(parent: Formula | Relation, outer: _Place | None) -> Iterator[_Place]:
         for i, part in enumerate(children(parent)):
@@ -151,11 +152,11 @@ def _places(link: Relation) -> list[_Place]:
             yield from below(each)
 
     left, right = inside(link, None)
-    return [right, left, *below(right), *below(left)][:_MOST_PLACES]
+    return [right, *islice(below(right), _MOST_PLACES), left, *islice(below(left), _MOST_PLACES)]
 
 
 def _tidied(place: _Place, new: Formula) -> tuple[_Place, Formula]:
-    """The same change, made to the whole term if that is then shorter: 5*n/6, not 25/6*n/5."""
+    """The same change, made to the whole term if that is no longer: 5*n/6, not 25/6*n/5."""
     outer, raw = place, new
     while outer.outer and outer.is_under("*", "/", "neg"):
         outer, raw = outer.outer, outer.parent_with(raw)
@@ -165,7 +166,8 @@ def _tidied(place: _Place, new: Formula) -> tuple[_Place, Formula]:
         first = children(outer.parent)[0]
         tidy = first - size if outer.is_under("+") else first + size
         return outer.outer, tidy
-    return (outer, tidy) if len(plain(tidy)) < len(plain(raw)) else (place, new)
+    saved = len(plain(raw)) - len(plain(tidy))
+    return (outer, tidy) if saved > 0 or (saved == 0 and isinstance(new, Call)) else (place, new)
 
 
 def _gathered(term: Formula) -> tuple[bool, Formula]:
@@ -233,7 +235,8 @@ def _slips(place: _Place, sign: Sign) -> Iterator[Formula]:
             yield from (Number(new) for new in (value + 1, value - 1, -value))
     if free_symbols(place.part) and not place.is_exponent:
         # A power is mended in its exponent: nobody writes sqrt(x**2) for x.
-        if not (isinstance(place.part, Call) and place.part.name in ("**", "sqrt", "exp")):
+        is_power = isinstance(place.part, Call) and place.part.name in ("**", "sqrt", "exp")
+        if not (is_power or place.is_under("**", "sqrt")):
             yield from (place.part**2, sqrt(place.part))
         yield from (place.part / 2, 2 * place.part)
     # Negating the smaller side makes most inequalities true, and says nothing.

@@ -166,9 +166,8 @@ def plain_value(node: Formula, point: Point) -> Fraction | None:
         case Call("neg", (a,)):
             return (x := plain_value(a, point)) and -x
         case Call("+" | "-" as name, (a, b)):
-            if (x := plain_value(a, point)) is not None and (
-                y := plain_value(b, point)
-            ) is not None:
+            x, y = plain_value(a, point), plain_value(b, point)
+            if x is not None and y is not None:
                 return x + y if name == "+" else x - y
     return None
 

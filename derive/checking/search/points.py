@@ -234,17 +234,6 @@ def sampler(domain: Domain, names: frozenset[str] = frozenset()) -> PointSearch:
     return PointSearch(Claim((ZERO <= 0,), domain), names)
 
 
-def counterexample(claim: Claim, seconds: float) -> Witness | None:
-    """A confirmed point at which a link of `claim` fails."""
-    budget = Budget(seconds)
-    searches = [PointSearch(Claim((link,), claim.domain)) for link in claim.links]
-    for stage in (PointSearch.brief, PointSearch.deep):
-        for search in searches:
-            if found := stage(search, budget):
-                return found
-    return None
-
-
 def _rank(reading: Reading, score: Score) -> Rank:
     # Sides that merely touch lead nowhere: they are as uninformative as an unclear point.
     state = State.UNCLEAR if reading.state is State.TOUCHES else reading.state

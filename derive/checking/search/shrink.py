@@ -77,22 +77,15 @@ def _candidates(value: Fraction) -> Iterator[Fraction]:
     sign = 1 if value > 0 else -1
     decade = math.floor(math.log10(abs(value.numerator)) - math.log10(value.denominator))
     towards = 1 if decade > 0 else -1
-    for power in sorted(
-        {
-            *range(1, min(abs(decade), 40) + 1),
-            *range(0, abs(decade), 10),
-            abs(decade),
-            abs(decade) + 1,
-        }
-    ):
+    far = abs(decade)
+    for power in sorted({*range(1, min(far, 40) + 1), *range(0, far, 10), far, far + 1}):
         yield sign * Fraction(10) ** (towards * power)
     for digits in _DIGITS:
         unit = Fraction(10) ** (decade + 1 - digits)
         down = math.floor(value / unit) * unit
         yield from sorted((down, down + unit), key=lambda x: abs(x - value))
-        if digits <= 6 and height(near := value.limit_denominator(10**digits)) <= 10 ** (
-            digits + 1
-        ):
+        most = 10**digits
+        if digits <= 6 and height(near := value.limit_denominator(most)) <= 10 * most:
             yield near
 
 

@@ -119,7 +119,7 @@ class Facts:
 
     def _all_cases(self) -> Iterator[Case]:
         for m, n in permutations(self._whole[:_PAIRED], 2):
-            yield lemmas.INTEGRAL, (m, n)
+            yield lemmas.OF_INTEGERS, (m, n)
         for pair in self._exponentials:
             yield lemmas.EXPONENTIAL, pair
         combined = [u + k * x for u, x in combinations(self._angles[:4], 2) for k in (-1, 1)]

@@ -169,4 +169,4 @@ INVERSE_DIVERGENCE: tuple[Lemma, ...] = (
 )
 
 # m and n are integers.
-INTEGRAL: tuple[Lemma, ...] = (lambda m, n: (m > n, m >= n + 1),)
+OF_INTEGERS: tuple[Lemma, ...] = (lambda m, n: (m > n, m >= n + 1),)
