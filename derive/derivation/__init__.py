@@ -1,1 +1,1 @@
-"""Chains of checked claims: derivations, thresholds, tables and audits."""
+"""Chains of checked claims: proofs, derivations, thresholds, orders, tables and audits."""

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 from itertools import combinations, combinations_with_replacement
 from math import factorial, prod
-from operator import add
 
+from derive.algebra.parts import total
 from derive.language.formula import Formula, Term, call, exp, formula, log
 
 Row = tuple[Fraction, ...]
@@ -93,9 +92,9 @@ class FiniteProblem:
                 formula(mass) if risk == least else mass * exp(formula(least - risk) * beta)
                 for mass, risk in zip(self.prior, empirical, strict=True)
             ]
-            return _total(weights[i] for i in far) / _total(weights)
+            return total(weights[i] for i in far) / total(weights)
 
-        return _total(chance * gibbs(empirical) for chance, empirical in self.samples(n))
+        return total(chance * gibbs(empirical) for chance, empirical in self.samples(n))
 
     def quantities(
         self, n: int, beta: Term, t: Fraction, r: Fraction, c2: Fraction, t0: Fraction
@@ -128,7 +127,3 @@ def needle(mass: Fraction) -> FiniteProblem:
         law=(half, half),
         losses=((-one, one), (2 * one, zero)),
     )
-
-
-def _total(terms: Iterable[Formula]) -> Formula:
-    return reduce(add, terms)

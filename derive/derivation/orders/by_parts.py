@@ -36,11 +36,11 @@ def shortened(node: Formula, domain: Domain, large: Set[str]) -> Order:
             order, moves = _order(node, domain)
         except NoAnswer:
             return node, ()
-    order, factoring = _factored(order, domain)
+    order, factoring = _with_factor_out(order, domain)
     return order, moves + factoring
 
 
-def _factored(order: Formula, domain: Domain) -> Order:
+def _with_factor_out(order: Formula, domain: Domain) -> Order:
     """max(a*x, a*y) as a*max(x, y)."""
     if not isinstance(order, Call) or order.name != "max":
         return order, ()

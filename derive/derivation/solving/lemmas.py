@@ -1,9 +1,8 @@
 """The general facts by which an inequality is peeled. The checker proves each before it is used."""
 
 from dataclasses import dataclass, replace
-from functools import reduce
-from operator import add
 
+from derive.algebra.parts import total
 from derive.language.claim import Claim, Domain
 from derive.language.formula import (
     PI,
@@ -155,4 +154,4 @@ def shares(count: int) -> Lemma:
     """A sum of `count` terms, named u_0, u_1, ..., is small if each is."""
     terms = [Symbol(f"u_{i}") for i in range(count)]
     needs = tuple(term <= c / count for term in terms)
-    return Lemma(f"give each term 1/{count} of the bound", reduce(add, terms) <= c, needs)
+    return Lemma(f"give each term 1/{count} of the bound", total(terms) <= c, needs)

@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cached_property
 from math import ceil, floor
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
 from derive.checking.goal import Budget
 from derive.derivation.solving.peel import proof_of
@@ -24,7 +24,7 @@ from derive.language.traversal import free_symbols
 from derive.numerics.balls import bounds, enclose
 from derive.numerics.compare import holds
 from derive.numerics.failures import NoEnclosure
-from derive.numerics.intervals import Interval
+from derive.numerics.intervals import Interval, fmpq_of
 
 _NEAR_ZERO = Fraction(1, 2**64)
 
@@ -118,7 +118,7 @@ class March:
             return bool(self._holds_at(low))
         fine = ceil(max(abs(low), abs(high)) / (high - low)).bit_length()
         with ctx.workprec(96 + 2 * fine):
-            at = {self.name: between(self.way * low, self.way * high)}
+            at = {self.name: hull_of(self.way * low, self.way * high)}
             for each in self._required:
                 try:
                     gap = bounds(each.left - each.right, at, self.claim.domain.law_of)
@@ -171,8 +171,8 @@ class March:
         return fails and all(proof_of(link, beyond) for link in self.claim.links)
 
 
-def between(*ends: Fraction) -> Interval:
-    return Interval.hull(*(Interval.of(fmpq(each.numerator, each.denominator)) for each in ends))
+def hull_of(*ends: Fraction) -> Interval:
+    return Interval.hull(*(Interval.of(fmpq_of(each)) for each in ends))
 
 
 def _dyadic(x: Fraction) -> Fraction:

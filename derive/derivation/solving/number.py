@@ -9,7 +9,7 @@ from derive.algebra.folding import fold
 from derive.checking.goal import OutOfTime
 from derive.checking.result import Result, Step, Verdict
 from derive.derivation.quantity import Quantity
-from derive.derivation.solving.march import March, between
+from derive.derivation.solving.march import March, hull_of
 from derive.derivation.solving.peel import proof_of
 from derive.errors import NoAnswer
 from derive.language.formula import call
@@ -85,5 +85,5 @@ def _digits(one: Fraction, other: Fraction, digits: int) -> Value:
     if one == other:
         return rational_value(one, digits)
     with ctx.workprec(128 + 4 * digits):
-        values = between(one, other)
+        values = hull_of(one, other)
         return certain_digits(values, digits) or approximate(values, digits)

@@ -15,13 +15,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
-from flint import acb, arb, ctx, fmpq
+from flint import acb, arb, ctx
 
 from derive.checking.result import Result, Step, Verdict
 from derive.derivation.quantity import Quantity
 from derive.derivation.solving.search import minimiser, walk_back
 from derive.errors import InputError, NoAnswer
 from derive.language.formula import Formula, formula, log
+from derive.numerics.intervals import ball_of
 from derive.syntax.plain import plain
 from theorems.cited.risks import LAYER_CAKE
 from theorems.gibbs.bound.requirement import MOST_N_BITS, Requirements
@@ -139,7 +140,7 @@ class Bound:
             raise NoAnswer("at this n the theorem certifies no beta; raise n")
         while True:
             unit = Fraction(10) ** (math.floor(float(beta.log()) / math.log(10)) + 1 - BETA_DIGITS)
-            scale = arb(fmpq(unit.numerator, unit.denominator))
+            scale = ball_of(unit)
             guess = int((beta / scale).mid().ceil().fmpq())
             units = _least_integer(lambda m: self.suffice(n, m * scale), guess)  # noqa: B023
             if units >= guess - 1:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import sympy
 
-from derive.algebra.parts import replaced
+from derive.algebra.parts import branches, replaced
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.errors import InputError, NoAnswer
 from derive.language.claim import Domain
@@ -20,7 +20,7 @@ from derive.language.formula import (
     formula,
     infinite_sign,
 )
-from derive.language.traversal import children, free_symbols, substitute, walk
+from derive.language.traversal import free_symbols, substitute, walk
 from derive.numerics.balls import enclose
 from derive.numerics.compare import holds
 from derive.syntax.plain import plain
@@ -116,7 +116,7 @@ def _cut(piece: Piece, sample: Sample) -> Iterator[Piece]:
         middle = {u.name: Piece(switch, low, high).point()}
         taken = (
             value
-            for value, when in _cases(switch)
+            for when, value in branches(switch)
             if all(holds(substitute(each, middle), sample) for each in when)
         )
         if (branch := next(taken, None)) is None:
@@ -129,19 +129,7 @@ def _is_switch(node: Formula) -> bool:
     return (is_kink or isinstance(node, Piecewise)) and u.name in free_symbols(node)
 
 
-def _cases(switch: Formula) -> list[tuple[Formula, Condition]]:
-    args = children(switch)
-    match switch:
-        case Piecewise(cases):
-            return list(cases)
-        case Call("abs"):
-            return [(args[0], (args[0] >= 0,)), (-args[0], ())]
-        case Call("max"):
-            return [(x, tuple(x >= y for y in args if y != x)) for x in args]
-    return [(x, tuple(x <= y for y in args if y != x)) for x in args]
-
-
 def _gaps(switch: Formula) -> list[Formula]:
     """The switch can change its branch only where one of these vanishes."""
-    sides = {frozenset((x.left, x.right)): x for _, when in _cases(switch) for x in when}
+    sides = {frozenset((x.left, x.right)): x for when, _ in branches(switch) for x in when}
     return [relation.left - relation.right for relation in sides.values()]

@@ -20,6 +20,7 @@ from derive.derivation.moves import attempt, cite, failed, hypothesis, substitut
 from derive.derivation.quantity import Move
 from derive.errors import NoAnswer
 from derive.language.claim import Distributed, Domain, Statement
+from derive.language.derivative import derivative
 from derive.language.formula import INFINITY, Formula, Moment, Relation, equal, formula, sqrt
 from derive.language.laws import Law
 from derive.language.traversal import substitute
@@ -124,7 +125,6 @@ class Regression(LossProblem):
         )
 
     def _unimodal_noise(self, domain: Domain) -> list[Move]:
-        from derive.language.derivative import derivative
         from theorems.gibbs.families.pieces import Piece, sample_of, smooth_pieces
 
         says = f"{_AT_THETA_0} (the noise is symmetric about 0, with one peak)"

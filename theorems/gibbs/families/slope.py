@@ -8,11 +8,12 @@ of g between them, and that may exceed S. Both are settled on a grid, in ball ar
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property
 from math import factorial
 
 from flint import arb, arb_poly, ctx, fmpz_poly
 
+from derive.algebra.parts import total
 from derive.errors import NoAnswer
 from derive.language.formula import Formula, Moment, formula
 from derive.language.traversal import substitute
@@ -30,7 +31,7 @@ def derivative_of_risk(loss: Formula, order: int) -> Formula:
     for degree in range(order):
         previous, hermite = hermite, x * hermite - degree * previous
     terms = [_monomial(int(c), power) for power, c in enumerate(hermite.coeffs()) if c]
-    weight = reduce(lambda total, term: total + term, reversed(terms))
+    weight = total(reversed(terms))
     return Moment("E", (weight * substitute(loss, {u.name: W + q}),))
 
 
