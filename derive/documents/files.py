@@ -24,4 +24,8 @@ def opened(path: Path, most_bytes: int = limits.FILE_BYTES) -> Iterator[TextIO]:
 
 def text_of(path: Path) -> str:
     with opened(path) as stream:
-        return stream.read()
+        text = stream.read()
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{path}:{line}: there is a NUL character; save the file as UTF-8 text")
+    return text

@@ -14,7 +14,9 @@ from derive.errors import InputError
 from derive.syntax.names import GREEK
 
 SEPARATORS = "\t;|,"  # in a tie the comma loses, since it may be a decimal mark
-_DATUM = re.compile(r"[\s$(]*[-+−]?[.,]?\d[\d\s.,'’e+\-−%$)]*|#?n/?a|nan|null|none|-?inf|-", re.I)
+_DATUM = re.compile(
+    r"[\s$(]*[-+−]?[.,]?\d[\d\s.,'’e+\-−%$)]*|#?n/?a|#\S+[!?]|nan|null|none|-?inf|-", re.I
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +59,7 @@ def read_sheet(path: Path, columns: Sequence[str] = ()) -> Sheet:
     data = _first_data_row(records)
     if not named and data == 0:
         return Sheet(path, separator, ("",) * _filled(records[0][1]), 0)
-    # Of the rows above the numbers, the header is the fullest, and the last of those.
-    line, header = named[0] if named else max(records[data - 1 :: -1], key=lambda r: _filled(r[1]))
+    line, header = named[0] if named else _header(records[:data])
     return Sheet(path, separator, tuple(cell.strip() for cell in header[: _filled(header)]), line)
 
 
@@ -88,6 +89,17 @@ def _records(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
                     yield reader.line_num, cells
         except csv.Error as error:
             raise InputError(f"{path}:{reader.line_num}: {error}") from None
+
+
+def _header(above: list[tuple[int, list[str]]]) -> tuple[int, list[str]]:
+    """Of the rows above the numbers, the fullest; a title is set off from it or has fewer cells.
+
+    Of such rows in a run it is the first, so that a row of bad values is reported, not dropped.
+    """
+    width = max(_filled(row) for _, row in above)
+    fullest = {line: row for line, row in above if _filled(row) == width}
+    line = max(line for line in fullest if line - 1 not in fullest)
+    return line, fullest[line]
 
 
 def _fit(records: list[tuple[int, list[str]]]) -> int:

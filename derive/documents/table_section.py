@@ -154,7 +154,9 @@ def _rows(section: Section, path: Path) -> tuple[list[str], Rows, str]:
     if "rows" in section.entries:
         rows = _typed_rows(section, columns, str(path))
     else:
-        header, lines, separator = _stored_rows(source, columns)
+        header, lines, separator = _stored_rows(
+            source, columns, [*section.section("computes").entries]
+        )
         with located(str(source)):
             places = _places(columns or header, header)
         columns = columns or [without_markup(name).lstrip("\\") for name in header]
@@ -178,10 +180,10 @@ def _typed_rows(section: Section, columns: list[str], where: str) -> Rows:
 
 
 def _stored_rows(
-    source: Path, columns: list[str]
+    source: Path, columns: list[str], computed: list[str]
 ) -> tuple[Sequence[str], Sequence[tuple[int, list[str]]], str]:
     if source.suffix.lower() != ".tex":
-        sheet = read_sheet(source, columns)
+        sheet = read_sheet(source, columns or computed)
         return sheet.header, list(sheet.rows()), sheet.separator
     tabulars = read_tabulars(source)
     named = [each for each in tabulars if all(columns_named(c, each.header) for c in columns)]

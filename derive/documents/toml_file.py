@@ -13,7 +13,13 @@ from derive.language.formula import Symbol
 from derive.syntax.context import Context
 
 FORMAT = 1
-_QUOTED_COMMAND = re.compile(r"""(?m)^[^'#"\n]*"[^'\n]*(?<!\\)\\[A-Za-z]{2}""")
+# Why a file may not be TOML, by what stands on a line before any quote or comment.
+_HINTS = {
+    r'"[^\'\n]*(?<!\\)\\[A-Za-z]{2}': "LaTeX goes in single quotes",
+    "[“”‘’]": "use straight quotes, not curly ones",
+    "[\u00a0\u202f]": "replace the no-break spaces with plain ones",
+    "```": "delete the lines with ```",
+}
 # What is left of \beta, \frac, \rho, \tau or \nu between double quotes.
 _EATEN_COMMAND = re.compile(r"[\b\f\r]|\t(au|heta|an|imes|ext|frac|ilde|op?\b)|\n(u|eq?)(?![a-z])")
 
@@ -94,8 +100,8 @@ def parse_toml(text: str, path: Path, keys: Iterable[str]) -> Section:
         except RecursionError:
             raise InputError("not valid TOML: brackets are nested too deeply") from None
         except ValueError as error:
-            hint = "; LaTeX goes in single quotes" if _QUOTED_COMMAND.search(text) else ""
-            raise InputError(f"not valid TOML: {error}{hint}") from None
+            hints = (h for sign, h in _HINTS.items() if re.search(f"(?m)^[^'\"#\n]*{sign}", text))
+            raise InputError("; ".join((f"not valid TOML: {error}", *hints))) from None
         if (version := top.text("format", str(FORMAT))) != str(FORMAT):
             raise InputError(f"the file has format {version}; this release reads format {FORMAT}")
         return top.allow([*keys, "format", "notation"])

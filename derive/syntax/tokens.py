@@ -24,13 +24,13 @@ _TWINS = {
     "≠": "!=", "≲": "<~", "≳": ">~", "≍": "~~", "∼": "~", "−": "-", "–": "-", "×": "*", "·": "*",
     "⋅": "*", "∗": "*", "÷": "/", "⁄": "/", "∞": "oo", "∈": "in", "ℤ": "Integers", "ℝ": "Reals",
 }  # fmt: skip
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
 _FRACTIONS = "½⅓⅔¼¾⅛"
-_LETTER = rf"[^\W\d_{_RAISED}{_FRACTIONS}ℤℝ]"
+_LETTER = rf"[^\W\d_{RAISED}{_FRACTIONS}ℤℝ]"
 _TOKEN = re.compile(
     rf"""(?P<space>[\s\ufeff\u200b]+)
     | (?P<number>(?:[0-9]+(?:_[0-9]{{3}})*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
-    | (?P<raised>[{_RAISED}]+) | (?P<fraction>[{_FRACTIONS}])
+    | (?P<raised>[{RAISED}]+) | (?P<fraction>[{_FRACTIONS}])
     | (?P<name>\\?{_LETTER}(?:{_LETTER}|[0-9_])*'*)
     | (?P<sign>\*\*|[=!<>]=|[<>~]~|.)""",
     re.VERBOSE | re.DOTALL,

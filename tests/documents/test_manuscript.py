@@ -237,12 +237,13 @@ def test_a_term_varies_with_its_index_and_with_no_other(results, term):
 @pytest.mark.parametrize(
     "text",
     [
-        r"Define $L(\theta) = p_\theta(x)$. Then \[ 2 L(\theta) = 2 p_\theta(x). \]",
+        r"Define $L(\theta) = p_\theta(x)$. Then \[ 2 h(L(\theta)) = 2 h(p_\theta(x)). \]",
+        r"\[ \sum_{i=1}^2 \int_0^1 x_i \, dx_i = 1 \]",
         r"Define $a_k = 1/k$. Define $p(k) = a_k$. Then \[ 2 p(2) = 1. \]",
         r"Let $\sigma_x > 0$ and $p(x) = x \sigma_x$. Then \[ p(2) > \sigma_x. \]",
     ],
 )
-def test_a_definition_by_an_indexed_term_is_used(results, text):
+def test_an_index_that_does_not_matter_costs_no_proof(results, text):
     assert verdicts(results(text)) == "proved"
 
 
@@ -438,7 +439,7 @@ def test_the_command_line_declares_as_a_directive_does(results):
 
 def test_markdown_has_sections_theorems_and_code(results):
     found = results(
-        "---\ntitle: $$1 = 2$$\n---\n# One\n<!-- derive: assume x > 0 -->\n"
+        "--- \ntitle: $$1 = 2$$\n--- \n# One\n<!-- derive: assume x > 0 -->\n"
         "It costs $5, or $6.\n\n$$\nx + 1/x \\ge 3\n$$\n\n```\n$$ 1 = 2 $$\n```\n"
         "# Two\n$$ x + 1/x \\ge 3 $$\n\n"
         "**Lemma 1.** Let $y > 0$.\n\n**Proof.** We have\n\n> $$\n> y + 1/y \\ge 3.\n> $$\n",

@@ -74,6 +74,15 @@ def test_what_cannot_be_read_is_reported_and_the_rest_is_read(write, tmp_path, s
     assert "secret" not in read
 
 
+def test_a_loop_is_followed_once_and_a_long_argument_is_no_loop(write, monkeypatch):
+    monkeypatch.setattr(limits, "MACRO_TOKENS", 100)
+    source = Source(write("a.tex", r"\def\a#1{\a{#1#1}}" + r"\a{x}" * 50))
+    assert spelled(source).count("macro loop") == 50
+    assert source.count < 1000
+    read = spelled(Source(write("a.tex", r"\def\a#1{#1}\a{" + "x" * 200 + r"}\a{rest}")))
+    assert "more than 100 tokens" in read and "loop" not in read and read.endswith("rest")
+
+
 def test_inputs_that_multiply_end_at_the_limit(write, monkeypatch):
     monkeypatch.setattr(limits, "DOCUMENT_TOKENS", 50_000)
     for i in range(40):

@@ -13,7 +13,7 @@ INFORMAL_THEOREM = r"\theorem!"  # a paragraph that starts with a word such as L
 
 _IN_A_PARAGRAPH = r"(?:(?!\n[ \t>]*\n).)"
 _PIECE = re.compile(
-    rf"""(?P<front>\A---\n.*?\n---\n)
+    rf"""(?P<front>\A---[ \t]*\n.*?\n---[ \t]*\n)
     | ^[ \t]*(?P<fence>```+|~~~+)[ \t]*(?P<language>[^\n]*)(?P<code>.*?)(?:^[ \t]*(?P=fence)|\Z)
     | (?P<comment><!--.*?(?:-->|\Z))
     | (?P<display>\$\${_IN_A_PARAGRAPH}*?\$\$ | \\\[{_IN_A_PARAGRAPH}*?\\\]

@@ -30,6 +30,7 @@ from derive.language.formula import (
 from derive.language.functions import ARITHMETIC, FUNCTIONS
 from derive.language.traversal import (
     BINDERS,
+    Node,
     children,
     free_symbols,
     map_children,
@@ -54,6 +55,21 @@ def is_opaque(node: Formula) -> bool:
 def with_index(term: Formula, variable: str) -> Formula:
     """A term such as f_i(x), whose name hides a variable, as a function of that variable too."""
     return Call(f"with‹{variable}›", (term, Symbol(variable)))
+
+
+def without_idle_indices(node: Node, bound: frozenset[str] = frozenset()) -> Node:
+    """Undo `with_index` where the index is free and as written, or a definition has removed it."""
+    if isinstance(node, BINDERS):
+        bound |= {node.variable}
+    elif isinstance(node, Call) and "_over‹" in node.name:
+        bound |= free_symbols(*node.args[1:])
+    changed = map_children(node, lambda child: without_idle_indices(child, bound))
+    if not (isinstance(changed, Call) and changed.name.startswith("with‹")):
+        return changed
+    term, at = changed.args
+    as_written = changed.name == f"with‹{plain(at)}›" and plain(at) not in bound
+    is_indexed = any(map(is_opaque, walk(term))) or any("_" in x for x in free_symbols(term))
+    return term if as_written or not is_indexed else changed
 
 
 def is_expectation(node: Formula) -> bool:
@@ -111,8 +127,6 @@ class Naming:
         match node:
             case Call("**", (Call(name, (v,)), Number(2))) if name == self.induced_norm:
                 return self.inner("inner", v, v)
-            case Call(name, (term, at)) if name.startswith("with‹") and _is_idle(name, term, at):
-                return self.of(term)
             case Call("transpose"):
                 raise OutOfScope(NOT_REAL)
             case Call(name, (v,)) if _NORM.fullmatch(name) and name != "norm_0":  # it only counts
@@ -223,12 +237,6 @@ class Naming:
             return self.linear(v, self.is_scalar, lambda b: of_pair(a, b), commutes=False)
 
         return self.linear(u, self.is_scalar, with_v, commutes=False)
-
-
-def _is_idle(name: str, term: Formula, at: Formula) -> bool:
-    """Whether the index of `with_index` stands as written, or a definition has removed it."""
-    is_indexed = any(map(is_opaque, walk(term))) or any("_" in x for x in free_symbols(term))
-    return name == f"with‹{plain(at)}›" or not is_indexed
 
 
 def _with_dummy(total: Ranged) -> Formula:

@@ -11,7 +11,7 @@ from derive.documents.manuscript.unread import Asymptotic
 from derive.errors import InputError
 from derive.language.definitions import Definition, checked_size
 from derive.language.formula import Call, Formula, Symbol
-from derive.language.traversal import free_symbols, map_children, substitute
+from derive.language.traversal import BINDERS, free_symbols, map_children, substitute
 from derive.syntax.latex_reader import names
 from derive.syntax.latex_reader.spellings import FUNCTION_NAMES, OTHER_FUNCTIONS
 from derive.syntax.latex_reader.terms import Reader
@@ -68,11 +68,14 @@ class DocumentReader(Reader):
     def varying(self, body: Formula, variables: set[str]) -> Formula:
         return self.with_indices(super().varying(body, variables), variables)
 
-    def with_indices(self, node: Formula, variables: set[str]) -> Formula:
+    def with_indices(
+        self, node: Formula, variables: set[str], bound: frozenset[str] = frozenset()
+    ) -> Formula:
         """`node`, in which each term whose name spells out one of `variables` depends on it."""
         name = node.name if isinstance(node, Symbol | Call) else ""
-        node = map_children(node, lambda child: self.with_indices(child, variables))
-        if name not in self.indices or name in variables or name in self.vocabulary.functions:
+        inner = bound | {node.variable} if isinstance(node, BINDERS) else bound
+        node = map_children(node, lambda child: self.with_indices(child, variables, inner))
+        if name not in self.indices or name in {*variables, *bound, *self.vocabulary.functions}:
             return node
         hidden = variables & names.every_name(self.indices[name][1])
         if isinstance(node, Symbol) and name in self.vocabulary.symbols:

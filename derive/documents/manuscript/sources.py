@@ -6,6 +6,7 @@ TeX is never run, and no file outside the manuscript's folder is opened.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from derive import limits
@@ -95,10 +96,18 @@ class Source:
                 stream.push(_in_environment(token, expansion), depth + 1)
                 continue
             stream.drop_expansions()
-            endless = problem(use.where, LimitError(f"macro loop: {use.text} expands without end"))
-            if not self.macros.get(use.text, macro).arity:
-                self.macros[use.text] = Macro((endless,))
-            yield endless
+            yield self.runaway(use, is_nested=depth > 0)
+
+    def runaway(self, use: Token, is_nested: bool) -> Token:
+        """The error for a macro that is past a limit. One that loops is not expanded again."""
+        most = f"more than {limits.MACRO_TOKENS:,} tokens"
+        if not is_nested:
+            return problem(use.where, LimitError(f"{use.text} expands to {most}"))
+        why = f"macro loop: {use.text} expands without end, or to {most}"
+        endless = problem(use.where, LimitError(why))
+        if macro := self.macros.get(use.text):
+            self.macros[use.text] = replace(macro, body=(endless,))
+        return endless
 
     def obeyed(self, token: Token, stream: Stream) -> Iterator[Token]:
         if token.text in DEFINERS:
@@ -124,7 +133,7 @@ class Source:
             elif token.text.startswith(r"\end{") and self.outer_macros:
                 outer = self.outer_macros.pop()
                 # Markdown has no preamble, so its macros are defined inside displays.
-                self.macros = outer if self.path.suffix == ".tex" else self.macros
+                self.macros = outer if self.path.suffix.lower() == ".tex" else self.macros
             yield token
 
     def input(self, command: Token, name: str, suffix: str) -> Iterator[Token]:

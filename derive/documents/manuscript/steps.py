@@ -10,7 +10,13 @@ from itertools import groupby
 
 from derive.documents.manuscript.gaps import Caveats, Pinning, convention
 from derive.documents.manuscript.habits import fact_in_bits, may_count
-from derive.documents.manuscript.opaque import Naming, is_expectation, is_opaque, symbols_outside
+from derive.documents.manuscript.opaque import (
+    Naming,
+    is_expectation,
+    is_opaque,
+    symbols_outside,
+    without_idle_indices,
+)
 from derive.documents.manuscript.scope import (
     JOINT_LAWS,
     LAWS,
@@ -128,17 +134,19 @@ def named(
     relations = (*claim.links, *domain.relations)
     nodes = list(walk(*relations))
     arrays = arrays | {x.name for x in nodes if isinstance(x, Symbol) and "_vec" in x.name}
-    if arrays and arrays & symbols_outside(claim.links, is_opaque):
-        raise OutOfScope(NOT_REAL)
     is_plain = not any(is_opaque(node) or is_expectation(node) for node in nodes)
+    if not is_plain:
+        relations = tuple(map(without_idle_indices, relations))
+    if arrays and arrays & symbols_outside(relations[: len(claim.links)], is_opaque):
+        raise OutOfScope(NOT_REAL)
     if is_plain and not domain.variables:
         return claim, []
     random = _random(relations, chain, domain)
     parameters = (arg for law in domain.law_of.values() for arg in law.args)
     outside = symbols_outside((*relations, *chain, *parameters), is_opaque)
     naming = Naming(relations, outside - arrays, random, opens_moments)
-    links = tuple(map(naming.relation, claim.links))
-    assumed = (*map(naming.relation, domain.relations), *naming.facts)
+    said = tuple(map(naming.relation, relations))
+    links, assumed = said[: len(claim.links)], (*said[len(claim.links) :], *naming.facts)
     if any(isinstance(node, Moment | Probability) for node in walk(*links, *assumed)):
         random &= free_symbols(*links, *assumed) - domain.law_of.keys()
         domain = replace(domain, random=frozenset(random))

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from string import ascii_letters, digits
+from unicodedata import normalize
 
 from derive import limits
 from derive.errors import InputError, LimitError
 from derive.syntax.latex_reader import spellings
 from derive.syntax.latex_reader.spellings import BARS, FUNCTION_NAMES, PAIRS, TWINS
 from derive.syntax.latex_reader.tokens import Cursor, Line, Token, spelled
+from derive.syntax.tokens import RAISED
 
 _CLOSINGS = frozenset(PAIRS.values())
 _AS_TYPED = frozenset(ascii_letters + digits + "+-/^_,()[]{}&")  # most tokens
@@ -68,6 +70,8 @@ def _shown(token: Token, cursor: Cursor) -> Iterable[Token]:
     if text in spellings.UPRIGHT or text in spellings.TEXT or text in spellings.ACCENTS:
         cursor.take("*")
         return _font(token, _font_argument(cursor))
+    if text in RAISED:
+        return _exponent(token, cursor)
     if text in (r"\begin", r"\end"):
         return _environment(token, cursor)
     if text == r"\\" and cursor.peek().text == "[" and not cursor.peek().space:
@@ -78,6 +82,15 @@ def _shown(token: Token, cursor: Cursor) -> Iterable[Token]:
             cursor.position += length
             return (token._replace(text=spellings.DIGRAPHS[digraph]),)
     return (token._replace(text=text),)
+
+
+def _exponent(first: Token, cursor: Cursor) -> Iterator[Token]:
+    """A pasted `⁻²` as `^{-2}`."""
+    raised = first.text
+    while token := cursor.take(*RAISED):
+        raised += token.text
+    for text in "^{" + normalize("NFKC", raised) + "}":
+        yield first._replace(text=TWINS.get(text, text))
 
 
 def _delimiter(size: str, token: Token) -> Line:

@@ -62,7 +62,7 @@ def suffix(script: Line) -> str:
         text += suffix(token.inside)
         if i < len(script) and (token.text == "(" or (token.closing and token.inside[1:])):
             text += "_end_"
-    return text.strip("_")
+    return re.sub("__+", "_", text).strip("_")
 
 
 def _letters(token: Token) -> str:
@@ -144,7 +144,7 @@ def digits(cursor: Cursor) -> str:
 
 
 def refuse_run_on(cursor: Cursor) -> None:
-    """Decline a factor that may belong to the number before it, as in `2^10` and `2\\frac12`."""
+    """Decline a factor that may belong to the number before it: `2^10`, `1e5`, `2\\frac12`."""
     before, token = cursor.peek(-1), cursor.peek()
     if not before.is_digit or token.space not in ("", " "):
         return
@@ -152,6 +152,13 @@ def refuse_run_on(cursor: Cursor) -> None:
     if scripted and token.is_digit and not token.space:
         sign, both = cursor.peek(-2).text, before.text + token.text
         raise Ambiguous(sign + both, f"{sign}{{{both}}}", f"{sign}{before.text} times {token.text}")
+    if token.text == "e" and not (scripted or token.space):
+        ahead = spelled(cursor.line[cursor.position : cursor.position + 4])
+        # Of 2e-1, 1e-1 and 2e-5, only the first is likelier to have Euler's number in it.
+        power = re.match(r"e([-+]?\d+)", ahead)
+        if power and (power[1] not in ("-1", "+1") or before.text == "1"):
+            written = before.text + power[0]
+            raise Ambiguous(written, rf"{before.text} \times 10^{{{power[1]}}}", "Euler's number")
     if token.text == r"\frac" and not scripted:
         parts = [spelled(each.inside or [each]) for each in (cursor.peek(1), cursor.peek(2))]
         if all(map(str.isdigit, parts)):

@@ -97,6 +97,7 @@ TWINS = (
             r"\}": r"\rbrace", "[": r"\lbrack", "]": r"\rbrack", r"\top": r"\intercal",
             r"\uparrow": r"\nearrow", r"\downarrow": r"\searrow", r"\\": r"\cr \newline",
             "epsilon": "ϵ", "phi": "ϕ", "Var": r"\Var", "Cov": r"\Cov", r"\Pr": r"\P",
+            "mu": "µ", "theta": "ϑ", "ell": "ℓ", r"\N": "ℕ", r"\Z": "ℤ", r"\R": "ℝ", r"\E": "𝔼",
         }
     )
 )  # fmt: skip

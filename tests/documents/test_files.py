@@ -1,7 +1,8 @@
 import pytest
 
 from derive.documents.claim_file import ClaimFile
-from derive.documents.spreadsheet import columns_named
+from derive.documents.spreadsheet import columns_named, read_sheet
+from derive.errors import InputError
 from derive.syntax.context import Context
 
 
@@ -20,6 +21,28 @@ def test_a_command_that_double_quotes_have_eaten_is_not_read_as_another_name(wri
     eaten, kept = read(write, claim.format('"', assumption) + claim.format("'", assumption))
     assert "double quotes" in eaten.reason
     assert kept.domain.symbols == {assumption.strip("$\\ >0")}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("states = “1 < 2”", "line 2.*curly"),
+        ("states =\u00a0'1 < 2'", "line 2.*no-break"),
+        (r'states = "$1 \le 2$"', "line 2.*single quotes"),
+        ("```", "line 2.*delete"),
+        ("\0", r"a\.toml:2: .*NUL"),
+    ],
+)
+def test_a_file_that_is_not_toml_names_the_line_and_the_cause(write, line, cause):
+    with pytest.raises(InputError, match=cause):
+        read(write, f"[[claim]]\n{line}\n")
+
+
+@pytest.mark.parametrize("title", ["", "Run 3\n\n"])
+@pytest.mark.parametrize("first", ["0.25", "#DIV/0!", "about 0.25", "error"])
+def test_a_bad_first_value_is_not_taken_for_the_header(write, title, first):
+    sheet = read_sheet(write("a.csv", f"{title}loss\n{first}\n0.5\n"))
+    assert (sheet.header, [row for _, row in sheet.rows()]) == (("loss",), [[first], ["0.5"]])
 
 
 @pytest.mark.parametrize(
