@@ -22,6 +22,7 @@ from derive.errors import InputError, NoAnswer
 from derive.language.claim import Claim, Domain
 from derive.language.defined import is_integer, side_conditions
 from derive.language.formula import (
+    ALLOWED_SIGNS,
     INFINITY,
     Condition,
     Formula,
@@ -45,7 +46,6 @@ from derive.language.traversal import (
 from derive.numerics.balls import enclose
 from derive.numerics.compare import holds
 from derive.numerics.evaluate import evaluate
-from derive.numerics.exact import SIGNS
 from derive.syntax.plain import plain
 
 _IDENTITY_SECONDS = 0.5
@@ -162,7 +162,7 @@ def confirm_path(claim: Claim, at: Mapping[str, Term], parameter: str) -> Witnes
     def eventually(relation: Relation) -> bool:
         left, right = substitute(relation.left, path), substitute(relation.right, path)
         gap = 0 if left == right else sign(relation.left - relation.right)
-        return gap in SIGNS.get(relation.sign, ())
+        return gap in ALLOWED_SIGNS.get(relation.sign, ())
 
     if (
         claim.symbols - path.keys() - domain.law_of.keys()

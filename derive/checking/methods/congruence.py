@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from operator import le, lt
 
 from derive.algebra.folding import ZERO
-from derive.algebra.ranges import RISING
 from derive.checking.goal import Goal, Prover, Reduction
 from derive.checking.reals.setting import Setting, of_inequalities
 from derive.language.defined import rational
 from derive.language.formula import Call, Condition, Formula, Relation
+from derive.language.functions import entry
 
 
 @of_inequalities
@@ -34,5 +34,5 @@ def _sufficient(
             is_odd = (rational(p) or 0) % 2 == 1
             base = (p <= q, a >= 1) if p != q else () if is_odd else (a >= 0,)
             yield less(a, c), less(ZERO, q), *base
-        case Call(f, (a,)), Call(g, (c,)) if f == g and f in RISING:
+        case Call(f, (a,)), Call(g, (c,)) if f == g and entry(f).direction > 0:
             yield (less(a, c),)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from derive.algebra.normal import NormalForms, simplified
 from derive.algebra.ranges import Ranges
-from derive.algebra.ratios import OutOfReach, Polynomial
+from derive.algebra.ratios import NoNormalForm, Polynomial
 from derive.checking.goal import Budget, Goal, Method, Prover, Reduction
 from derive.checking.reals.samples import Samples
 from derive.checking.smt.problem import Problem
@@ -95,7 +95,7 @@ class Setting:
 
     def _by_z3(self, relation: Relation) -> bool:
         if relation.sign != "==" and not self.samples.contradict(relation):
-            with suppress(OutOfReach):
+            with suppress(NoNormalForm):
                 denial = (*self.about(relation), relation.negated())
                 problem = Problem(denial, self.integers, self.ranges, self.plainly)
                 return problem.refuted(Budget(_LONGEST), rounds=3, effort=1)
@@ -129,7 +129,7 @@ def over_reals(method: RealMethod) -> Method:
     @wraps(method)
     def guarded(goal: Goal, prover: Prover) -> Iterator[Reduction]:
         if here := setting_of(goal):
-            with suppress(OutOfReach):
+            with suppress(NoNormalForm):
                 yield from method(goal, here, prover)
 
     return guarded

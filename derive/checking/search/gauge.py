@@ -12,10 +12,10 @@ from flint import arb, ctx
 from derive.checking.search.charts import names_in
 from derive.checking.search.plans import SECONDS, Point, plain_value
 from derive.language.claim import Domain
-from derive.language.formula import Condition, Relation
+from derive.language.formula import ALLOWED_SIGNS, Condition, Relation
 from derive.language.traversal import has_operator
 from derive.numerics.balls import enclose
-from derive.numerics.exact import SIGNS, exact
+from derive.numerics.exact import exact
 
 _ACCURATE_BITS = 12  # of a gap, so that a descent can tell two gaps apart
 _AGREEING_BITS = 70  # sides that cannot be told apart say nothing unless they are this sharp
@@ -91,7 +91,7 @@ _POSSIBLE = (State.HOLDS, State.TOUCHES)
 
 
 def _state(relation: Relation, sign: int) -> State:
-    return State.HOLDS if sign in SIGNS[relation.sign] else State.FAILS
+    return State.HOLDS if sign in ALLOWED_SIGNS[relation.sign] else State.FAILS
 
 
 def _ties(gap: arb, relation: Relation, point: Point) -> bool:

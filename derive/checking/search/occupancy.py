@@ -11,9 +11,9 @@ from derive.checking.search.gauge import State
 from derive.checking.search.plans import locate
 from derive.checking.witness import is_true, requirements
 from derive.language.claim import Claim
-from derive.language.formula import INFINITY, Symbol
+from derive.language.formula import INFINITY, Symbol, infinite_sign
 from derive.language.traversal import children, walk
-from derive.numerics.balls import bounds, infinite_sign
+from derive.numerics.balls import bounds
 from derive.numerics.failures import Divergent, NoEnclosure, Undefined
 from derive.syntax.plain import plain
 

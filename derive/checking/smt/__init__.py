@@ -4,7 +4,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from derive.algebra.ranges import Ranges
-from derive.algebra.ratios import OutOfReach
+from derive.algebra.ratios import NoNormalForm
 from derive.checking.goal import Budget, OutOfTime
 from derive.checking.smt.problem import Problem
 from derive.language.defined import side_conditions
@@ -18,7 +18,7 @@ def model(
     relations = tuple(each for each in relations if not each.is_order)
     relations += side_conditions(*relations)
     ranges = Ranges(relations, integers)
-    with suppress(OutOfReach, OutOfTime):
+    with suppress(NoNormalForm, OutOfTime):
         problem = Problem(relations, integers, ranges, ranges.shows)
         problem.refuted(Budget(seconds), rounds=8, effort=4)
         return problem.point

@@ -18,7 +18,7 @@ from derive.algebra.ranges import Ranges
 from derive.algebra.ratios import (
     GENERATORS,
     POLYNOMIALS,
-    OutOfReach,
+    NoNormalForm,
     Polynomial,
     Ratio,
     indices,
@@ -137,7 +137,7 @@ class Problem:
 
         @cache
         def value(node: Formula) -> Fraction | None:
-            with suppress(OutOfReach, ZeroDivisionError):
+            with suppress(NoNormalForm, ZeroDivisionError):
                 ratio = self.forms.of(node)
                 return fraction_of(ratio.top(*point) / ratio.bottom(*point))
             return None
@@ -165,7 +165,7 @@ class Problem:
         return list(distinct.values())
 
     def _form(self, node: Formula) -> Ratio | None:
-        with suppress(OutOfReach):
+        with suppress(NoNormalForm):
             return self.forms.of(node)
         return None
 
@@ -187,7 +187,7 @@ class Problem:
         """Add a fact, and say whether it is new."""
         try:
             *premises, conclusion = (self._atom(each) for each in fact)
-        except OutOfReach:
+        except NoNormalForm:
             return False
         return self._assert(
             f"(=> (and true {' '.join(premises)}) {conclusion})" if premises else conclusion, fact
@@ -202,7 +202,7 @@ class Problem:
         """The relation without its denominator, which is not zero."""
         gap = self.forms.of(relation.left - relation.right)
         if gap.top.total_degree() > min(_HIGHEST_DEGREE, _LARGEST // (len(gap.top) or 1)):
-            raise OutOfReach
+            raise NoNormalForm
         self._declare(gap.indices)
         top = gap.top
         for factor, power in gap.bottom.factor()[1] if relation.sign not in ("==", "!=") else ():
@@ -224,7 +224,7 @@ class Problem:
                 continue
             self._declared.append(i)
             generator, variable = self.forms.at[i], POLYNOMIALS.gen(i)
-            with suppress(OutOfReach):
+            with suppress(NoNormalForm):
                 if isinstance(generator.base, Call):
                     for arg in generator.base.args:
                         self._declare(self.forms.of(arg).indices)
