@@ -19,7 +19,7 @@ from derive.language.formula import Relation, Symbol, unequal
 from derive.language.traversal import free_symbols
 from derive.syntax.context import Context
 from derive.syntax.latex_reader import names
-from derive.syntax.latex_reader.statements import statements
+from derive.syntax.latex_reader.statements import spread, statements
 from derive.syntax.latex_reader.tokens import Line, Token, every_token, spelled, split
 from derive.syntax.names import Vocabulary
 from derive.syntax.tokens import tokens
@@ -198,6 +198,8 @@ class Declarations:
             self.assume(said, listed, role, where, sentence, phrase.kinds)
         else:
             self.hear(said, where)
+        if (wider := spread(line, surely=False)) != spread(line):
+            self.hear(statements(wider, reader), where)
 
     def of_unknown_law(self, about: Iterable[str], where: str) -> None:
         lasts = self.place.lasting

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from derive.documents.manuscript.habits import may_transpose
+from derive.documents.manuscript.habits import may_average_more, may_step, may_transpose
 from derive.documents.manuscript.opaque import is_opaque
 from derive.documents.manuscript.scope import (
     EVERYTHING,
@@ -81,7 +81,11 @@ def convention(claim: Claim, used: list[Fact], scope: Scope) -> str:
         return "its numbers may be rounded"
     if may_transpose(link, claim.domain.relations):
         return "^T may be a transpose, and not a power"
+    if may_step(link):
+        return "an extremum may be over the integers alone"
     random = claim.domain.variables
+    if random and may_average_more(link, random):
+        return "an expectation may take in the power or the factor after it"
     if any(
         isinstance(m, Moment) and random.isdisjoint(free_symbols(m)) for m in walk(*claim.links)
     ):

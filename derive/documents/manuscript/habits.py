@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from derive.documents.manuscript.opaque import is_expectation, symbols_outside
 from derive.documents.manuscript.scope import Fact, Standing
 from derive.language.defined import rational
 from derive.language.definitions import Definition
-from derive.language.formula import Call, Formula, Relation, Symbol, call
+from derive.language.formula import Call, Formula, Moment, Ranged, Relation, Symbol, call
 from derive.language.traversal import Node, free_symbols, map_children, walk
 from derive.syntax.latex_reader.tokens import Line, Token
 
@@ -47,6 +48,26 @@ def may_transpose(link: Relation, said: tuple[Relation, ...]) -> bool:
 
     powers = (each.args for each in walk(link) if isinstance(each, Call) and each.name == "**")
     return any(exponent == Symbol("T") and may_be_vector(base) for base, exponent in powers)
+
+
+def may_average_more(link: Relation, random: frozenset[str]) -> bool:
+    """Whether an expectation may run on past its brackets, as in E[X - m]² and E(X + 1)(X - 1)."""
+    for node in walk(link):
+        match node:
+            case Call("**", (Moment("E", (Call("+" | "-"),)), _)):
+                return True
+            case Call("*" | "/", (Moment("E") | Call("*", (_, Moment("E"))), factor)):
+                if random & symbols_outside([factor], is_expectation):
+                    return True
+    return False
+
+
+def may_step(link: Relation) -> bool:
+    """Whether an extremum, such as over n ≥ 1 or 1 ≤ t ≤ T, may be over the integers alone."""
+    extrema = (x for x in walk(link) if isinstance(x, Ranged) and x.operator in ("Sup", "Inf"))
+    return any(
+        may_count(x.variable, ()) or (x.variable, rational(x.low)) == ("t", 1) for x in extrema
+    )
 
 
 def with_base_two(line: Line) -> Line:

@@ -22,7 +22,7 @@ from derive.language.laws import FAMILIES, Law
 from derive.syntax import forms
 from derive.syntax.latex_reader import names
 from derive.syntax.latex_reader.spellings import SIGNS
-from derive.syntax.latex_reader.tokens import Cursor, Line, Token, spelled, split
+from derive.syntax.latex_reader.tokens import Ambiguous, Cursor, Line, Token, spelled, split
 
 if TYPE_CHECKING:
     from derive.syntax.latex_reader.terms import Reader
@@ -46,9 +46,9 @@ def formula_or_statements(line: Line, reader: Reader) -> Formula | tuple[Stateme
     return reader.formula(line)
 
 
-def statements(line: Line, reader: Reader) -> tuple[Statement, ...]:
+def statements(line: Line, reader: Reader, is_event: bool = False) -> tuple[Statement, ...]:
     """What is said in a list such as `a, b > 0, n \\in \\mathbb{N}`."""
-    line = tuple(Token(",") if is_and(token) else token for token in _spread(line))
+    line = tuple(Token(",") if is_and(token) else token for token in spread(line))
     said: list[Statement] = []
     subjects: list[Line] = []
     parts = split(line, (",", ";"))[0][::-1]
@@ -58,6 +58,7 @@ def statements(line: Line, reader: Reader) -> tuple[Statement, ...]:
         subjects.append(sides[0])
         if not verbs:
             continue
+        _refuse_connective(sides, verbs, is_event)
         values = [reader.formula(subject) for subject in subjects]
         if len(values) > 1:
             _names(values)
@@ -74,28 +75,50 @@ def statements(line: Line, reader: Reader) -> tuple[Statement, ...]:
     return tuple(said)
 
 
-def shares_bounds(line: Line) -> bool:
-    """Whether `line` starts as `0 < a, b < 1` does, which bounds both names on both sides."""
-    sides, verbs = split(line[:_LONGEST_LIST], _VERBS)
+def shares_bounds(line: Line, surely: bool = True) -> bool:
+    """Whether `line` starts as `0 < a, b < 1` does, which bounds both names on both sides.
+
+    `x < a, b < y` may do so too, but not `surely`.
+    """
+    sides, verbs = split(line, _VERBS)
     signs = {verb.text for verb in verbs[:2]}
-    if len(verbs) < 2 or not (signs <= {"<", r"\le"} or signs <= {">", r"\ge"}):
+    runs_one_way = signs <= {"<", r"\le"} or signs <= {">", r"\ge"}
+    if len(verbs) < 2 or not runs_one_way or any(token.text == "," for token in sides[0]):
         return False
     listed = split(sides[1], (",",))[0]
     is_list = len(listed) > 1 and all(names.is_one_name(each) for each in listed)
     is_close = all(token.space != r"\quad" for token in sides[1])
-    is_number = all(token.text != "," and not token.is_name for token in sides[0])
-    return is_list and is_close and is_number
+    return is_list and is_close and (_is_number(sides[0]) or not surely)
 
 
-def _spread(line: Line) -> Line:
+def spread(line: Line, surely: bool = True) -> Line:
     """`line` with `0 < a, 0 < b, a, b < 1` for `0 < a, b < 1`."""
-    commas = [i for i, token in enumerate(line) if token.text in (",", ";") or is_and(token)]
-    for start in reversed([0, *(i + 1 for i in commas)] if commas else []):
-        if shares_bounds(line[start:]):
+    if not any(token.text == "," for token in line):
+        return line
+    marks = (i + 1 for i, t in enumerate(line) if t.text in (",", ";", *_VERBS) or is_and(t))
+    for start in reversed([0, *marks]):
+        if shares_bounds(line[start : start + _LONGEST_LIST], surely):
             (low, listed, *_), (verb, *_) = split(line[start:], _VERBS)
             bounds = ((*low, verb, *each, Token(",")) for each in split(listed, (",",))[0])
             line = (*line[:start], *sum(bounds, ()), *line[start + len(low) + 1 :])
     return line
+
+
+def _is_number(line: Line) -> bool:
+    return names.variables(line) <= {"pi", "e"}
+
+
+def _refuse_connective(sides: list[Line], verbs: list[Token], is_event: bool) -> None:
+    """In `x < 0 ∨ x > 1` the sign joins two relations; in `a ≤ a ∨ b ≤ 1` it is a maximum."""
+    for i in range(1, len(verbs)):
+        (first, *_), joins = split(sides[i], (r"\vee", r"\wedge"))
+        if not joins:
+            continue
+        signs = "".join(SIGNS.get(each.text, "") for each in verbs[i - 1 : i + 1])
+        turns = "<" in signs and ">" in signs
+        if is_event or turns or (_is_number(first) and not _is_number(sides[i - 1])):
+            word, name = ("or", "max") if joins[0].text == r"\vee" else ("and", "min")
+            raise Ambiguous(spelled(sides[i]), f"'{word}' between two relations", f"a {name}")
 
 
 def _said_of(
@@ -115,7 +138,7 @@ def _said_of(
 
 
 def condition(line: Line, reader: Reader) -> Condition:
-    return forms.condition(statements(line, reader))
+    return forms.condition(statements(line, reader, is_event=True))
 
 
 def closed_interval(line: Line, reader: Reader) -> tuple[str, Formula, Formula] | None:

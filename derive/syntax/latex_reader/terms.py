@@ -195,6 +195,11 @@ class Reader:
             return self.opaque(f"{name}_{names.suffix(kind)}".rstrip("_"), parts, problem, kind)
         if token.text + token.closing in ("(]", "[)") or token.text.startswith(r"\begin"):
             raise InputError(f"'{spelled([token])[:40]}' is not a real number")
+        is_plain = cursor.peek().text not in ("_", "^")
+        if token.text in ("[", r"\{") and is_plain and names.is_one_name(inside):
+            raise Ambiguous(
+                spelled([token]), spelled(inside), "a set, or a whole or fractional part"
+            )
         value = self.formula(inside)
         if token.text in FENCES:
             return call(FENCES[token.text], value)
