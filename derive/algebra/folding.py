@@ -41,7 +41,7 @@ def without_idle_operation(node: Call) -> Formula:
         case ("-", Number(0), a) | ("*", Number(-1), a) | ("*" | "/", a, Number(-1)):
             return fold(-a)
         case ("+", a, Call("neg", (b,))):
-            return a - b
+            return ZERO if a == b else a - b
         case ("-", a, Call("neg", (b,))):
             return a + b
         case ("+" | "-" as name, a, Number(value)) if value < 0:

@@ -78,6 +78,7 @@ def test_a_true_claim_has_no_witness(states, assume):
         ("3/(x - 1) == 2", {"5/2"}),
         ("x*(x - 5) == -6", {"2", "3"}),
         ("abs(x + 1) == 2", {"1", "-3"}),
+        ("p*x + y == p*x + y", set()),
     ],
 )
 def test_roots(equation, roots):
