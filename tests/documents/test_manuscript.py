@@ -81,6 +81,8 @@ PINNED = [
     "% derive: assume x > 0\n" r"For some suitable $x$, \[ x + 1/x \ge @. \]",
     "% derive: assume t > 0\n% derive: let s = t + 1/t\n" r"\[ s \ge @ \]",
     "% derive: assume t > 0\n% derive: let s = t + t\n" r"\[ s = @t \]",
+    r"Let $t > 0$. We get \[ t = \sqrt{\log n}. \] For $x > 1$, \[ \log(x^2) \ge @ \log x. \]",
+    r"Let $t$ be tiny. We get \[ t = \sqrt{\pi n}. \] For $x > 0$, \[ \sqrt{4x} \ge @ \sqrt x. \]",
     "\\newcommand{\\eps}{\\varepsilon}% derive: assume $\\eps > 0$\n" r"\[ 2\eps = @\eps \]",
 ]
 

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import count
 
+from derive.documents.manuscript.opaque import is_opaque
 from derive.documents.manuscript.structure import Span, Structure
 from derive.language.claim import Distributed, Membership, Statement
 from derive.language.defined import rational
@@ -95,6 +96,13 @@ def names_in(content: Formula | Statement | Definition | Doubt) -> frozenset[str
     return free_symbols(content) | (frozenset(heads) - ARITHMETIC)
 
 
+def _authors_names(definition: Definition) -> frozenset[str]:
+    """The names in its body that a fact can narrow, which `log` and `pi` are not."""
+    body = definition.body
+    functions = {node.name for node in walk(body) if isinstance(node, Call) and is_opaque(node)}
+    return (free_symbols(body) | functions) - set(definition.parameters)
+
+
 def subjects(content: Statement | Definition | Doubt) -> frozenset[str]:
     """The names whose range or meaning `content` narrows."""
     match content:
@@ -137,7 +145,7 @@ class Scope:
             # What was assumed of the name is now assumed of the names that define it.
             for earlier in self.about(content.name):
                 if isinstance(earlier.content, Relation):
-                    self._file(earlier, names_in(content))
+                    self._file(earlier, _authors_names(content))
         elif standing is not Standing.BACKGROUND:
             self._hide_other_cases(fact, lapses if lapses and lapses.is_open else lasts)
         about = subjects(content)
@@ -145,7 +153,9 @@ class Scope:
             known = (old for name in about for old in self.about(name) if old.lasts is lasts)
             if any(old.standing is standing and old.content == content for old in known):
                 return
-        self._file(fact, about if isinstance(content, Definition) else self.reached(about))
+        if not isinstance(content, Definition):
+            about = about.union(*map(_authors_names, self.definitions(about).values()))
+        self._file(fact, about)
 
     def define(self, definition: Definition, standing: Standing, where: str, lasts: Span) -> bool:
         """Whether `definition` could be made: it must not be circular."""
