@@ -19,13 +19,19 @@ _HEDGES = any_of(
     r"|never|cannot|would|instead|whether|conjecture|hope|Taylor|mean[- ]value|neglecting|ignoring"
     r"|eventually|all but|near|even|odd|regime|interval|range|setting of|(?-i:On)(?= +\$)"
     r"|(?:since|because) [\w ]+ bounded|replacing|doubling"
+    r"|(?:leading|lower|higher|lowest)[- ]order|lineari[sz]\w+|heuristic\w*|informal\w*|loosely"
+    r"|(?:omitting|dropping|suppressing|hiding) (?:\w+ )?(?:constants?|factors)"
+    r"|(?:claim|problem|goal|task|this|it) (?:reduces|amounts|boils down) to|tests|checks"
 )
 # These are harmless if the value in question is given.
 OF_A_VALUE = any_of(
     rf"{CHOICE.pattern}|definitions? of|values? of|by construction|for (?:this|such|these)"
 )
 _CHANCE = any_of("probability|surely")
-_DENIALS = any_of(r"false|wrong\w*|incorrect\w*|fails?|should|impossible|unfortunately")
+_DENIALS = any_of(
+    r"false|wrong\w*|incorrect\w*|fails?|should|impossible|unfortunately|mistake\w*|erroneous\w*"
+    r"|tempt\w+|naive\w*"
+)
 # Beside these it is not asserted at all, whatever is known of its names.
 _OPEN_BEFORE = re.compile(
     r"(?i)(?:\b(?:whether|either|iff|only if|equivalent to|(?:hope|conjecture) that)|^\W*or)\W*$"
@@ -38,6 +44,7 @@ _EQUATES = any_of(
 _CHOOSING = r"set(?:ting)?|tak(?:e|ing)|cho(?:ose|osing|sen)|pick\w*|select\w*|tun\w+"
 _DEMANDS = re.compile(
     r"(?i)\b(?:as (?:soon|long) as|once|until|unless|for which|given that|assuming(?: that)?"
+    r"|consider the (?:inequality|equation)"
     r"|if we have|(?:suffices|need|require|want|ensure)s?(?: that| to have)?"
     rf"|(?:{_CHOOSING})(?:\b.* so that)?)[\s:]*$"
 )
@@ -88,10 +95,14 @@ _DEFINING = any_of(r"defined?|defining|denot(?:e|es|ed|ing)|introduc(?:e|ing)|ab
 _ASIDE = any_of(r"which|equality|tight|sharp|attained|achieved|example|instance|particular")
 _NEXT_CLAUSE = re.compile(r"(?:^\W*|[,;]\s*)(?:and|while|whereas|but|so|hence|thus|we)\b")
 _LOOKS_BACK = re.compile(
-    r"(?i)\W*(?:which|here|this|that|indeed|unfortunately|contradiction|a contradiction"
+    r"(?i)\s*\(|\W*(?:which|here|this|that|indeed|unfortunately|contradiction|a contradiction"
+    r"|we (?:have )?(?:used|taken|took|assumed|chosen?)\b"
     r"|(?:in )?(?:the (?:first|second|third|last|final)|step|inequality|\(\w+\)))"
 )
-_JUSTIFIES = any_of(r"here|us(?:e|es|ed|ing)|follows|because|since|holds?|true|valid")
+_JUSTIFIES = any_of(
+    r"here|us(?:e|es|ed|ing)|follows|because|since|holds?|true|valid"
+    r"|assum\w+|taken|took|chosen?|recall"
+)
 
 
 def hedge(parts: Sentence) -> str:

@@ -120,7 +120,8 @@ def is_condition(clause: Line) -> bool:
     """Whether `clause` has the look of a range, such as `0 < x < 1` or `k = 1, ..., n`."""
     sides, verbs = split(clause, VERBS)
     if verbs[0].text in ("=", *DEFINING):
-        return any(token.text == "," for token in clause)
+        is_list = any(token.text == "," for token in clause)
+        return is_list and bool(names.variables(sides[0]))
     listed = (each for side in sides[:2] for each in split(side, (",",))[0])
     return any(names.is_one_name(each) for each in listed)
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from derive import limits
 from derive.documents.manuscript.macros import Stream
 from derive.documents.manuscript.markdown import INFORMAL_THEOREM, SECTIONS
 from derive.documents.manuscript.unread import PROBLEMS, OutOfScope, problem
+from derive.syntax.latex_reader.spellings import BREAKS, INVISIBLE, SPACES, TWINS, WIDE_SPACES
 from derive.syntax.latex_reader.tokens import Line, Token
 
 
@@ -41,6 +43,7 @@ _DISPLAYS = re.compile(
 _UNSEEN = ("subequations", "small", "footnotesize", "document")
 _REFERENCES = (r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref")
 _SILENT = (r"\label", r"\cite", r"\citep", r"\citet", r"\index", r"\color", r"\newtheorem")
+_BLANKS = SPACES | WIDE_SPACES | INVISIBLE | {"&", "{", "}"}
 _FULL_STOP = re.compile(r"(?<!\bi\.e)(?<!\be\.g)(?<!\bcf)(?<!\bEq)(?<!\bal)(?<!\bresp)[.?!]\)?\s*$")
 
 
@@ -50,6 +53,9 @@ def outline(source: Iterable[Token]) -> Iterator[Sentence | Boundary]:
     for part in _parts(Stream(source)):
         if isinstance(part, Boundary) and part.command == r"\par":
             blank_line = True
+            continue
+        if sentence and (whole := _carried_on(sentence[-1], part)):
+            sentence[-1], blank_line = whole, False
             continue
         # A blank line may set off a display without ending its sentence.
         ends = isinstance(part, Boundary) or _ends_before(sentence, part, blank_line)
@@ -66,6 +72,24 @@ def outline(source: Iterable[Token]) -> Iterator[Sentence | Boundary]:
         else:
             sentence.append(part)
     yield sentence
+
+
+def _carried_on(first: Part, second: Part | Boundary) -> Maths | None:
+    """Two displays as one, if they are a formula that is broken at a sign."""
+    if not (isinstance(first, Maths) and isinstance(second, Maths)):
+        return None
+    if not (first.display and second.display) or len(first.source) > limits.DISPLAY_TOKENS:
+        return None
+    end, start = _first_shown(reversed(first.source)), _first_shown(second.source)
+    if end in (".", ",", ";") or not BREAKS & {end, start}:
+        return None
+    source = (*first.source, Token(r"\\", second.where), *second.source)
+    return replace(first, source=source, comments=first.comments + second.comments)
+
+
+def _first_shown(source: Iterable[Token]) -> str:
+    texts = (TWINS.get(each.text, each.text) for each in source)
+    return next((text for text in texts if text not in _BLANKS), "")
 
 
 def _ends_before(sentence: Sentence, part: Part, blank_line: bool) -> bool:

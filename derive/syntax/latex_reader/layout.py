@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from string import ascii_letters, digits
 from unicodedata import normalize
 
@@ -49,6 +50,9 @@ def _shown(token: Token, cursor: Cursor) -> Iterable[Token]:
         _ = cursor.take("*"), cursor.argument()
         return ()
     if text in spellings.INVISIBLE or text in spellings.SPACES or text in spellings.WIDE_SPACES:
+        return ()
+    if text in (r"\eqno", r"\leqno"):  # the rest of the display is its number
+        cursor.position = len(cursor.line)
         return ()
     if text in spellings.SIZES:
         return _delimiter(text, cursor.pop())
@@ -211,7 +215,7 @@ def _closes(opening: str, closing: str) -> bool:
 
 def _finished(level: list[Token], keep_rows: bool) -> Line:
     dropped = (_UNSEEN,) if keep_rows else (_UNSEEN, "&", r"\\")
-    line = _bars_paired(each for each in level if each.text not in dropped)
+    line = _bars_paired(each for each in _unbroken(level) if each.text not in dropped)
     for i, token in enumerate(line):
         if token.text in spellings.INFIX:
             above, below = (
@@ -219,6 +223,23 @@ def _finished(level: list[Token], keep_rows: bool) -> Line:
             )
             return token._replace(text=spellings.INFIX[token.text]), above, below
     return line
+
+
+def _unbroken(level: list[Token]) -> Iterator[Token]:
+    """`level` without the `{}` that spaces a sign, or a sign repeated after a line break."""
+    last, is_new_row = "", False
+    for token, following in pairwise((*level, Token(""))):
+        if token.text in ("&", r"\\"):
+            is_new_row |= token.text != "&"
+        elif token.text == "{" and not token.inside and following.text not in ("^", "_"):
+            if spellings.BREAKS & {last, following.text}:
+                continue
+        else:
+            is_repeat = is_new_row and token.text == last and last in spellings.BREAKS
+            last, is_new_row = token.text, False
+            if is_repeat:
+                continue
+        yield token
 
 
 def _bars_paired(level: Iterable[Token]) -> Line:

@@ -54,6 +54,8 @@ SIGNS: dict[str, Sign] = {
     "=": "==", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!=",
     r"\lesssim": "<~", r"\gtrsim": ">~", r"\asymp": "~~",
 }  # fmt: skip
+# The signs at which a formula is broken across lines.
+BREAKS = frozenset({*SIGNS, "+", "-", r"\cdot"})
 PAIRS = {"(": ")", "[": "]", "{": "}"} | {
     f"\\{opening}": f"\\{closing}"
     for opening, closing in (
