@@ -7,11 +7,15 @@ from decimal import Decimal
 from derive import limits
 from derive.derivation.table import Printed
 from derive.errors import InputError, LimitError
+from derive.syntax.names import GREEK
 
 _MARKUP = re.compile(
     r"\\(text(bf|it|rm|normal)|math(bf|rm|it)|boldsymbol|bm|emph|underline|num|bfseries|bf|it)\b"
     r"|\\(phantom|cellcolor|color|textcolor)(\[\w+\])?\{[^{}]*\}|^\s*\*\*|\*\*\s*$|\\[()]|\$"
 )
+_NOTE = r"\\(?:cite[pt]?|tnote|footnote)(?:\[[^\]]*\])?\{[^{}]*\}|\\footnotemark(?:\[\d+\])?"
+_NOTE_MARK = re.compile(rf"(?:\^\{{?(?:\\d?dagger|\\ast|\\star|\*)+\}}?|[*†‡]+|~?(?:{_NOTE}))\s*$")
+_LETTERS = {name: letter for letter, name in GREEK.items()}
 _THIN_SPACE = re.compile(r"(?<=\d)(\\[,; ]|[ ~'’_\u00a0\u2009\u202f])(?=\d{3}(?!\d))")
 _NUMBER = re.compile(
     r"""(?P<sign>[-+]?)(?P<digits>[0-9.,]*[0-9][0-9.,]*)
@@ -24,7 +28,7 @@ _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".
 
 
 def _number_match(cell: str) -> re.Match[str] | None:
-    text = _THIN_SPACE.sub("", _MARKUP.sub("", cell)).replace(r"\,", "")
+    text = _THIN_SPACE.sub("", _NOTE_MARK.sub("", _MARKUP.sub("", cell))).replace(r"\,", "")
     text = re.sub("10(?=[⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹])", "10^", text).translate(_PLAIN)
     if re.search(r"\d\s+\d|^\s*10\^", text):
         return None
@@ -46,7 +50,16 @@ def is_number(cell: str) -> bool:
 
 
 def without_markup(cell: str) -> str:
-    return _MARKUP.sub("", cell).translate(str.maketrans("", "", "{}")).strip()
+    text = re.sub(r"\\(?=[%&_#])", "", _MARKUP.sub("", cell))
+    return text.translate(str.maketrans("", "", "{}")).strip()
+
+
+def label(cell: str) -> str:
+    """The words of a cell that may be LaTeX, as plain text."""
+    if "\\" not in cell:
+        return cell
+    words = without_markup(re.sub(_NOTE, "", cell).replace("~", " "))
+    return re.sub(r"\\(?:var)?([A-Za-z]+)", lambda name: _LETTERS.get(name[1], name[0]), words)
 
 
 def decimal_mark(cells: Iterable[str], default: str = ".") -> str:

@@ -69,7 +69,8 @@ def heading(name: str) -> str:
 
 
 def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", "".join(GREEK.get(c, c) for c in without_markup(name)))
+    spelled = "".join(GREEK.get(c, c) for c in without_markup(name))
+    return re.sub(r"[\W_]|var(?=epsilon|phi|theta|rho)", "", spelled)
 
 
 def columns_named(name: str, header: Sequence[str]) -> list[int]:

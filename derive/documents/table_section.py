@@ -16,7 +16,7 @@ from derive.derivation.table import (
     Table,
     as_formula,
 )
-from derive.documents.cells import decimal_mark, is_number, printed_cell, without_markup
+from derive.documents.cells import decimal_mark, is_number, label, printed_cell, without_markup
 from derive.documents.spreadsheet import columns_named, read_sheet
 from derive.documents.tabular import read_tabulars
 from derive.documents.toml_file import Section, as_text
@@ -103,7 +103,7 @@ class _Layout:
                     None, Verdict.INVALID, reason=str(error), id=id, where=where, states=text
                 )
                 return Entry(text, None, invalid)
-        return Entry(without_markup(text) if "\\" in text else text)
+        return Entry(label(text))
 
     def inputs(self, *computed: str) -> list[str]:
         used = free_symbols(*(self.computes[column] for column in computed)) | self.domain.symbols

@@ -109,3 +109,20 @@ def test_a_mistyped_name_refutes_nothing(cli, write):
 @pytest.mark.parametrize("row", [["NaN", "2"], ["1", "error"], ["(1.5)", "-3.0"], ["", "2"]])
 def test_a_cell_that_is_no_plain_number_refutes_nothing(cli, write, row):
     assert verdict(cli, write, "2*x", row) == "invalid"
+
+
+def test_notes_and_labels_of_a_tabular_are_no_part_of_its_numbers(cli, write):
+    write(
+        "t.tex",
+        r"""\begin{tabular}{llll}
+        Method & $\varepsilon$ & $n$ & Gain (\%) \\
+        A \& B~\cite{ab} & 0.5$^{*}$ & \textbf{4}$^\dagger$ & 1 \\
+        $\alpha$-UCB & 0.1\tnote{a} & 101* & 2 \\
+        \end{tabular}""",
+    )
+    table = '[[table]]\nid = "t"\nfile = "t.tex"\ncomputes = { n = "1/epsilon**2" }\n'
+    chosen = write("chosen.toml", table + 'columns = ["epsilon", "n"]')
+    assert cli("check", chosen, "--json").verdicts == {"t/1/n": "proved", "t/2/n": "refuted"}
+    typeset = cli("table", write("whole.toml", table)).out
+    for row in (r"& Gain (\%) \\", r"A \& B & $0.5$ & $4$", r"$\alpha$-UCB & $0.1$ & $100$"):
+        assert row in typeset
