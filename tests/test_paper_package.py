@@ -24,8 +24,8 @@ def install(site):
     )
 
 
-def audit(*path):
-    command = [Path(sysconfig.get_path("scripts")) / "derive", "audit", "means", "--json"]
+def audit(*path, options=("--json",)):
+    command = [Path(sysconfig.get_path("scripts")) / "derive", "audit", "means", *options]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, path))}
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
@@ -39,6 +39,12 @@ def test_the_entry_point_adds_the_paper(tmp_path):
     slip = claims["corollary-2"]
     assert (slip["verdict"], slip["weight"]) == ("refuted", "slip")
     assert slip["repair"]["verdict"] == "proved"
+
+
+def test_a_wrong_assumption_is_shown_with_the_claim(tmp_path):
+    install(tmp_path)
+    shown = " ".join(audit(tmp_path, PACKAGE, options=()).stdout.split())
+    assert "<= delta, assuming n >= log(1/delta)/(2*epsilon**2) note" in shown
 
 
 def test_without_it_the_paper_is_unknown():

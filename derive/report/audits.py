@@ -12,6 +12,7 @@ from derive.checking.result import WEIGHTS, Result, Verdict
 from derive.derivation.audit import Audit, by_importance
 from derive.report.json import statement, step_lines
 from derive.report.terminal import repair_text, sides_text, tally, witness_text
+from derive.syntax.plain import plain
 
 HEADINGS: dict[str, str] = {
     "substantive": "Substantive errors",
@@ -57,7 +58,7 @@ def audit_text(audit: Audit, steps: bool = False) -> str:
         lines += ["", style(heading, bold=True, underline=True)]
         for result in group:
             lines.append(f"{style(result.id, bold=True)}  ({result.where})")
-            lines += _wrapped(statement(result), "  printed   ")
+            lines += _wrapped(_printed(result), "  printed   ")
             for label, said in _findings(result):
                 lines += _wrapped(said, f"  {label:10}")
             if steps:
@@ -67,6 +68,15 @@ def audit_text(audit: Audit, steps: bool = False) -> str:
         lines += ["", style("Taken on trust", bold=True, underline=True)]
         lines += (line for fact in trusted for line in _wrapped(fact, "- ", "  "))
     return "\n".join(lines)
+
+
+def _printed(result: Result) -> str:
+    """The claim, with the assumptions that its repair replaces: the error is then in those."""
+    claim, repaired = result.claim, result.repair.claim if result.repair is not None else None
+    if not (claim and repaired) or result.states:
+        return statement(result)
+    replaced = [plain(s) for s in claim.domain.statements if s not in repaired.domain.statements]
+    return statement(result) + f", assuming {', '.join(replaced)}" * bool(replaced)
 
 
 def _findings(result: Result) -> Iterator[tuple[str, str]]:
