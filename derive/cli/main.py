@@ -1,5 +1,6 @@
 """The `derive` command: the engine's own commands, those of the papers, and the exit status."""
 
+import errno
 import io
 import sys
 from typing import Any
@@ -43,6 +44,16 @@ class _Commands(click.Group):
             if as_json and not ctx.meta.get("answered"):
                 answer(True, {"error": str(error)})
             ctx.exit(2 if bad_input else 1)
+        except click.NoSuchOption as error:
+            if error.option_name.startswith("--"):
+                raise
+            advice = "A formula that starts with a minus sign goes last, after '--'."
+            raise click.UsageError(f"{error.message} {advice}", error.ctx) from None
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            click.echo(f"error: {error.strerror}", err=True)
+            ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("interrupted", err=True)
             ctx.exit(INTERRUPTED)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from derive import limits
-from derive.errors import located, unknown
+from derive.errors import InputError, located, unknown
 
 if TYPE_CHECKING:
     from derive.syntax.context import Context
@@ -19,7 +19,6 @@ Command = Callable[..., Any]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
 FILE = click.Path(dir_okay=False, path_type=Path)
-html_option = click.option("--html", type=FILE, help="Also write a self-contained page.")
 output_option = click.option("--output", type=FILE, help="Write the LaTeX to this file.")
 digits_option = click.option(
     "--digits",
@@ -27,6 +26,18 @@ digits_option = click.option(
     default=15,
     show_default=True,
     help="Significant digits of each value.",
+)
+
+
+def _page(ctx: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    """Taken for a flag, as in `--html a.tex b.tex`, the option would replace the first input."""
+    if path and path.suffix.lower() in (".tex", ".md", ".markdown", ".toml"):
+        raise InputError(f"--html takes the page's name, such as report.html; {path} is a source")
+    return path
+
+
+html_option = click.option(
+    "--html", type=FILE, callback=_page, help="Also write a self-contained page to this file."
 )
 
 

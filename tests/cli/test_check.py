@@ -1,3 +1,5 @@
+import errno
+import os
 import subprocess
 import sys
 from fractions import Fraction
@@ -78,8 +80,24 @@ def test_strict_fails_on_what_is_open(cli):
 
 def test_an_input_is_never_overwritten(cli, write):
     path = write("claims.toml", FILE)
-    assert "one of the inputs" in cli("check", path, "--html", path).err
+    link = path.with_suffix(".html")
+    link.symlink_to(path)
+    assert "one of the inputs" in cli("check", path, "--html", link).err
+    assert cli("check", "--html", path, "1 < 2").status == 2
     assert path.read_text() == FILE
+
+
+def test_a_formula_taken_for_an_option_is_explained(cli):
+    assert "after '--'" in cli("check", "-x**2 <= 0").err
+    assert cli("check", "--", "-x**2 <= 0").status == 0
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_is_no_fault_of_derive():
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "derive", "latex", "x"]
+        run = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert (run.returncode, run.stderr) == (2, f"error: {os.strerror(errno.ENOSPC)}\n")
 
 
 def test_a_failed_command_leaves_the_old_output(cli, write):
