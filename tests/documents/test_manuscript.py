@@ -92,6 +92,7 @@ PINNED = [
     r"For $a > 0$, $$ a + 1/a $$ $$ \geq @. \eqno(1) $$",
     r"For $a > 0$, \[ b = a + 1/a \] \[ -a - 1/a \le -@. \]",
     r"For $a > 0$, \[ a + 1/a \ge @, \quad 2 \cdot 500 = 1,000. \]",
+    r"Let $\sigma^2 > 0$. Then \[ \sigma^2 + 1/\sigma^2 \ge @. \]",
     "\\newcommand{\\eps}{\\varepsilon}% derive: assume $\\eps > 0$\n" r"\[ 2\eps = @\eps \]",
 ]
 
@@ -192,6 +193,11 @@ CORRECT = [
     r"Let $x > 0$. Consider the inequality \[ x^2 \le x. \]",
     r"Let $x > 0$. We get \[ x + 1/x = 2. \] We have taken $x = 1$.",
     r"Let $x > 0$. Then \[ x^2 \ge x. \] (We assume $x \ge 4$.)",
+    r"Let $x > 0$. Then \begin{align} \text{minimise} \quad & x^2 \\"
+    r"\text{subject to} \quad & x^3 \ge 1 \\ & x^2 + x \le 5 \end{align}",
+    r"Let $x > 0$. \begin{algorithm} \[ 2x = x + 1 \] \end{algorithm}",
+    r"Let $x > 0$ and put $y = 2x$. Renaming $y$ as $x$, \[ x + y = 2x. \]",
+    r"Let $x > 0$. Then \[ \int_0^1 dx \, x = 1/2. \]",
     r"Let $x < 0$ or $x > 1$. Then \[ x^2 > x. \]",
     r"For $x > 0$, \[ x^2 \le x \quad \text{if $x$ is at most one.} \]",
     "% derive: asume x < 1\n% derive: assume x > 0\n" r"\[ x^2 \le x \]",
@@ -299,6 +305,7 @@ def test_the_algebra_around_opaque_terms_is_proved(results, step):
 
 
 UNSAID = [
+    (r"Let $\sigma^2 > 0$ and $t > 0$. Then \[ \sigma t > 0. \]", "sigma >= 0"),
     (r"For $x > 0$, \[ \log(2x) = 1 + \log x. \]", "base 2"),
     (r"\[ \log 8 = 3 \]", "base 2"),
     (r"For $x > 0$, \[ \log x = \frac{\ln x}{\ln 2}. \]", "base 2"),
@@ -478,3 +485,12 @@ def test_markdown_has_sections_theorems_and_code(results):
         ("16", "needs-context"),
         ("23", "refuted"),
     ]
+
+
+def test_chains_side_by_side_keep_to_their_columns(results):
+    found = results(
+        r"\begin{align} 1 &\le 2 & 10 &\le 20 \\ &\le 3 & &\le 30 \\ &\quad + 4 \\"
+        r"5 &\le 6 \\ &\le 7 \end{align}"
+    )
+    links = [plain(each.claim.links[0]) for each in found]
+    assert links == ["1 <= 2", "2 <= 3 + 4", "10 <= 20", "20 <= 30", "5 <= 6", "6 <= 7"]

@@ -6,6 +6,7 @@ that are known not to.
 """
 
 import re
+from collections.abc import Iterable
 
 from derive.documents.manuscript.outline import REFERENCE, Maths, Sentence
 from derive.documents.manuscript.prose import CHOICE, CUE, VAGUE, Role, any_of, first, text_of
@@ -22,6 +23,7 @@ _HEDGES = any_of(
     r"|(?:leading|lower|higher|lowest)[- ]order|lineari[sz]\w+|heuristic\w*|informal\w*|loosely"
     r"|(?:omitting|dropping|suppressing|hiding) (?:\w+ )?(?:constants?|factors)"
     r"|(?:claim|problem|goal|task|this|it) (?:reduces|amounts|boils down) to|tests|checks"
+    r"|renam\w+|relabel\w+|find all"
 )
 # These are harmless if the value in question is given.
 OF_A_VALUE = any_of(
@@ -48,6 +50,7 @@ _DEMANDS = re.compile(
     r"|if we have|(?:suffices|need|require|want|ensure)s?(?: that| to have)?"
     rf"|(?:{_CHOOSING})(?:\b.* so that)?)[\s:]*$"
 )
+_CONSTRAINS = re.compile(r"(?i)\b(?:subject to|s\. ?t\b)")
 _REDUCTIO = any_of(
     r"contradict\w+|absurd|the contrary|(?:suppose|assume) (?:not|otherwise)|were false"
 )
@@ -140,6 +143,11 @@ def demand(before: Sentence, after: Sentence, is_equation: bool) -> str:
     lead = text_of(before)
     equates = first(_EQUATES, f"{lead} {text_of(after)}") if is_equation else ""
     return first(_DEMANDS, lead).strip(" :") or equates
+
+
+def constraints(remarks: Iterable[Sentence]) -> str:
+    """Words by which every row of a display is a constraint of a problem."""
+    return first(_CONSTRAINS, " ".join(map(text_of, remarks)))
 
 
 def _unasided(comment: Sentence) -> str:

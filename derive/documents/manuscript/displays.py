@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from derive import limits
 from derive.documents.manuscript.macros import Stream
@@ -58,15 +59,23 @@ def rows_of(maths: Maths) -> list[Line]:
 def chains(rows: list[Line], environment: str) -> list[Chain]:
     found: list[Chain] = []
     waiting: Sentence = []  # remarks that come before their chain
+    abreast: dict[int, Chain] = {}  # the chains that stand side by side, by their columns
     for row in rows:
         clauses = list(_clauses(row))
+        columns = dict(zip(map(id, row), accumulate(t.text == "&" for t in row), strict=True))
         is_first = True
         for i, (words, clause) in enumerate(clauses):
             plain = all(isinstance(each, str) and _CONJUNCTION.fullmatch(each) for each in words)
             is_premise = i + 1 < len(clauses) and clauses[i + 1][0][:1] == [" so "]
             remark = [*words, *([Maths(clause, clause[0].where)] if clause else [])]
+            sign = next((each for each in clause if each.text in VERBS), clause[:1] and clause[0])
+            column = columns.get(id(sign), -1)
             if is_premise and has_verb(clause) and clause[0].text not in _JOINING:
                 waiting += [" if ", remark[-1]]
+            elif len(abreast) > 1 and column in abreast and clause[0].text in _JOINING:
+                abreast[column].line += clause
+                abreast[column].remarks += words
+                is_first = False
             elif clause and is_first and found and _continues(found[-1], clause, row, environment):
                 found[-1].line += clause
                 found[-1].remarks += words
@@ -75,14 +84,14 @@ def chains(rows: list[Line], environment: str) -> list[Chain]:
                 waiting += words  # a label, as in `P: X \sim ...`
             elif is_first and clause and not _starts_a_condition(words):
                 found.append(Chain(list(clause), [*waiting, *words]))
-                waiting, is_first = [], False
+                waiting, is_first, abreast = [], False, {column: found[-1]}
             elif is_first:
                 (found[-1].remarks if found and len(clauses) == i + 1 else waiting).extend(remark)
             elif clause and clause[0].text in _OPERATORS - {"-"}:
                 found[-1].line += (Token(r"\text", inside=(Token("…"),)), *clause)
             elif plain and has_verb(clause) and (words == [" so "] or not is_condition(clause)):
                 found.append(Chain(list(clause), waiting))
-                waiting = []
+                waiting, abreast[column] = [], found[-1]
             else:
                 found[-1].remarks += [" for "] * (plain and not found[-1].remarks) + remark
     for chain in found:

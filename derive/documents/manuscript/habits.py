@@ -1,7 +1,7 @@
 """What authors take for granted: that n counts, that log is binary, that ᵀ transposes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from derive.documents.manuscript.opaque import is_expectation, symbols_outside
@@ -13,6 +13,7 @@ from derive.language.traversal import Node, free_symbols, map_children, walk
 from derive.syntax.latex_reader.tokens import Line, Token
 
 _USUALLY_INTEGERS = re.compile(r"[dijklmnDHKMNT](_.*)?")
+_USUALLY_DEVIATIONS = re.compile(r"(sigma|tau|nu|s)(_.*)?")
 
 
 def may_count(name: str, said: Sequence[object]) -> bool:
@@ -29,6 +30,17 @@ def is_cap(said: object, name: str, below: float = float("inf")) -> bool:
         return False
     value = rational(said.right)
     return 0 < value < below if value is not None else below > 2 and bool(free_symbols(said.right))
+
+
+def deviations(used: Iterable[Fact]) -> Iterator[tuple[Relation, str]]:
+    """Where the prose gives the range of σ², it takes for granted that σ is not negative."""
+    for fact in used:
+        if isinstance(fact.content, Relation) and fact.standing is not Standing.DIRECTIVE:
+            for side in (fact.content.left, fact.content.right):
+                match side:
+                    case Call("**", (Symbol(name) as root, power)) if rational(power) == 2:
+                        if _USUALLY_DEVIATIONS.fullmatch(name):
+                            yield root >= 0, fact.where
 
 
 def may_transpose(link: Relation, said: tuple[Relation, ...]) -> bool:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from derive.documents.manuscript.gaps import Caveats, Pinning, convention
-from derive.documents.manuscript.habits import fact_in_bits, may_count
+from derive.documents.manuscript.habits import deviations, fact_in_bits, may_count
 from derive.documents.manuscript.opaque import (
     Naming,
     is_expectation,
@@ -110,7 +110,7 @@ class Step:
             (*_by_place(used, where), *notes),
             gap,
             pinning.undeclared,
-            tuple(_expanded(hearsay, context)),
+            (*_expanded(hearsay, context), *deviations(used)),
             scope.place.passage,
             refers,
             pinning.is_directed,

@@ -151,7 +151,9 @@ class _Walk:
                 return
             leading = arrows(rows)
             left_open = cues.left_open(before, after, remark) or r"\iff" * (r"\iff" in leading)
+            left_open = left_open or cues.constraints(chain.remarks for chain in found)
             hedge = hedge or annotation(maths) or "".join(leading[:1])
+            hedge = hedge or "algorithm" * place.is_in("algorithm")
             reasons = prose.text_of(remark) if cues.justifies(remark) else ""
             for chain in found:
                 words = [*before, " ", *after, " ", *chain.remarks]

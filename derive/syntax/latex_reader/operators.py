@@ -21,7 +21,7 @@ from derive.language.formula import (
 )
 from derive.language.traversal import free_symbols, fresh_name, substitute
 from derive.syntax.latex_reader import names, statements
-from derive.syntax.latex_reader.spellings import BRACKETS
+from derive.syntax.latex_reader.spellings import BRACKETS, ENDS_A_RUN
 from derive.syntax.latex_reader.tokens import (
     Ambiguous,
     Cursor,
@@ -116,6 +116,8 @@ def _limit(reader: Reader, cursor: Cursor) -> Formula:
 def _integral(reader: Reader, cursor: Cursor) -> Formula:
     head, (below, above) = cursor.pop(), cursor.scripts()
     integrand, measure = _up_to_differential(cursor)
+    if not integrand and cursor.peek().text not in ENDS_A_RUN:
+        raise Ambiguous(rf"\int d{spelled(measure)} f", "the integral of f", "f times that of 1")
     body = reader.formula(integrand or (Token("1"),))
     bound = free_symbols(body)
     if names.is_single(measure):
