@@ -69,7 +69,8 @@ def factors(node: Formula) -> Iterator[Formula]:
         case Call("*", (a, b)):
             yield from (*factors(a), *factors(b))
         case Call("/", (a, b)):
-            yield from (*factors(a), *(1 / factor for factor in factors(b)))
+            above = () if a == UNITY else factors(a)  # or 1/u would split into 1 and itself
+            yield from (*above, *(1 / factor for factor in factors(b)))
         case Call("neg", (a,)):
             yield from (formula(-1), *factors(a))
         case Call("exp", (a,)):
