@@ -75,10 +75,16 @@ class Box:
     scope: Scope
     laws: Mapping[str, Law] = field(default_factory=dict)
     lenient: bool = False  # points at which the formula is undefined are passed over
-    absolute: bool = False  # integrals and sums must converge absolutely, as expectations do
+    # An integral or a sum over one of these is an expectation, so it must converge absolutely.
+    random: frozenset[str] = frozenset()
 
     def where(self, name: str, value: Interval | Exact) -> Box:
-        return Box({**self.scope, name: value}, self.laws, self.lenient, self.absolute)
+        return Box({**self.scope, name: value}, self.laws, self.lenient, self.random)
+
+    @property
+    def without_laws(self) -> Box:
+        """For a formula whose moments are written out as integrals and sums."""
+        return Box(self.scope, random=frozenset(self.laws))
 
     def bounds(self, node: Formula) -> Interval:
         match node:

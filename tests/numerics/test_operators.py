@@ -183,6 +183,16 @@ def test_a_coupled_integral_over_a_quadrant():
     assert found.value == mp.nstr(mp.e * mp.e1(1), 8)
 
 
+def test_a_divisor_may_couple_two_variables():
+    found = value("E[1/(1 + X + Y)]; X ~ Poisson(1); Y ~ Poisson(1)", 8)  # X + Y is Poisson(2)
+    assert found.value == mp.nstr((1 - mp.exp(-2)) / 2, 8)
+
+
+def test_only_the_expectation_has_to_converge_absolutely():
+    found = value("E[X*Sum((-1)**k/k, (k, 1, oo))]; X ~ Normal(1, 1)", 8)
+    assert found.value == mp.nstr(-mp.ln2, 8)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -204,6 +214,7 @@ def test_a_coupled_integral_over_a_quadrant():
         ("Inf(log(x), (x, 0, 1))", "is -oo"),
         ("E[X]; X ~ Cauchy(0, 1)", "not finite"),
         ("E[X*sin(X)]; X ~ Cauchy(0, 1)", "must converge absolutely"),
+        ("Sum(k*E[X*sin(X)], (k, 1, 3)); X ~ Cauchy(0, 1)", "must converge absolutely"),
         (f"E[W*Y]; {NORMAL}; Y ~ Cauchy(0, 1)", "the expectation is not finite"),
         (f"E[(W + Y)**2 - Y**2]; {NORMAL}; Y ~ Cauchy(0, 1)", "not finite"),
     ],

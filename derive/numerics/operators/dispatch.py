@@ -43,17 +43,17 @@ def operate(node: Formula, box: Box) -> Interval:
         if box.laws:
             return _operate(node, box)
         given = tuple((name, look_up(name, box.scope)) for name in sorted(free_symbols(node)))
-        return _remembered(node, given, box.absolute, ctx.prec)
+        return _remembered(node, given, box.random, ctx.prec)
     except Unknown as error:
         raise (OutOfReach(str(error)) if ctx.prec > _PATIENCE_BITS else error) from None
 
 
 @lru_cache(maxsize=64)
 def _remembered(
-    node: Formula, given: tuple[tuple[str, Any], ...], absolute: bool, _bits: int
+    node: Formula, given: tuple[tuple[str, Any], ...], random: frozenset[str], _bits: int
 ) -> Interval:
     """One integral is met at every node of an outer one, and again in each derivative."""
-    return _operate(node, Box(dict(given), absolute=absolute))
+    return _operate(node, Box(dict(given), random=random))
 
 
 def _operate(node: Formula, box: Box) -> Interval:
@@ -61,7 +61,7 @@ def _operate(node: Formula, box: Box) -> Interval:
         return expectation(node, box)
     inside = {type(part) for part in list(walk(node))[1:]}
     if inside & {Moment, Probability}:
-        node, box = integrated(node, box.laws), Box(box.scope)
+        node, box = integrated(node, box.laws), box.without_laws
     if isinstance(node, Derivative):
         return enclosure(derivative_at(node, box))
     if Derivative in inside:

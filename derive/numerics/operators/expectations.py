@@ -25,7 +25,7 @@ from derive.numerics.operators.reductions import blurred, integrated, normal_fir
 
 
 def expectation(node: Moment | Probability, box: Box) -> Interval:
-    names, plain = normal_first(node, box.laws), Box(box.scope, absolute=True)
+    names, plain = normal_first(node, box.laws), box.without_laws
     for name in names:
         if plain.all_true(box.laws[name].valid) is False:
             raise Undefined(f"the parameters of the law of {name} are out of range")
@@ -64,7 +64,7 @@ def _cancelling(f: Formula, names: list[str], box: Box) -> Interval:
 
     Terms that are Lipschitz far out may be integrated together against their densities.
     """
-    u, plain, terms = names[1], Box(box.scope, absolute=True), _terms(f, box)
+    u, plain, terms = names[1], box.without_laws, _terms(f, box)
     found = [part for term in terms if (part := blurred(term, names, box.laws))]
     is_sound = len(found) == len(terms) and all(
         plain.all_true(tuple(unequal(weight, 0) for weight in part.weights))

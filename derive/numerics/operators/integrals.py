@@ -78,7 +78,7 @@ def _is_regular(piece: Piece, end: Interval, panels: Quadrature) -> bool:
 def _open_end(piece: Piece, end: End, start: int, panels: Quadrature) -> arb:
     def far(regime: Regime) -> tuple[Expansion, arb]:
         f = end.integrand(piece.body, panels.name, panels.box, regime)
-        return f, tail(f, discrete=False, absolute=panels.box.absolute)
+        return f, tail(f, discrete=False, absolute=panels.name in panels.box.random)
 
     def near(first: int, last: int) -> arb:
         cuts = sorted((enclosure(end.at(x)) for x in (first, last)), key=lambda cut: cut.low)

@@ -45,7 +45,7 @@ def summed(node: Ranged, box: Box) -> arb:
             raise OutOfReach("the far terms of a sum could not be expanded") from None
         f = _interleaved(terms, regime)
         try:
-            return f, tail(f, discrete=True, absolute=box.absolute)
+            return f, tail(f, discrete=True, absolute=name in box.random)
         except Unknown:
             if any(term.trend >= 0 and term.relative().sign for term in terms):
                 raise Divergent("the sum diverges: its terms do not tend to 0") from None
