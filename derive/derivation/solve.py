@@ -14,9 +14,10 @@ from derive.derivation.solving.lemmas import NOT_ELEMENTARY
 from derive.derivation.solving.march import March
 from derive.derivation.solving.number import with_number
 from derive.errors import InputError, NoAnswer, unknown
-from derive.language.claim import Claim
-from derive.language.formula import Relation, Sign
-from derive.language.traversal import free_symbols
+from derive.language.claim import Claim, Membership
+from derive.language.defined import is_integer
+from derive.language.formula import Ranged, Relation, Sign
+from derive.language.traversal import free_symbols, walk
 from derive.syntax.plain import plain
 
 
@@ -36,6 +37,10 @@ def solve(
     """
     claim = replace(claim, links=tuple(map(_with_constant_one, claim.links)))
     _refuse_bad_input(claim, name)
+    if _counts_terms(claim, name):
+        whole = replace(claim, domain=claim.domain.assuming(Membership(name, "Integers")))
+        found = solve(whole, name, digits, seconds, order, elementary)
+        return replace(found, notes=(*found.notes, f"This takes {name} to be an integer."))
     limits = (each for each in claim.domain.relations if name in free_symbols(each))
     others = free_symbols(*claim.links, *limits) - {name, *claim.domain.law_of}
     numeric = not others
@@ -62,6 +67,16 @@ def _with_constant_one(link: Relation) -> Relation:
     """`a <= b` implies `a <~ b`."""
     signs: dict[Sign, Sign] = {"<~": "<=", ">~": ">="}
     return replace(link, sign=signs.get(link.sign, link.sign))
+
+
+def _counts_terms(claim: Claim, name: str) -> bool:
+    """Whether a real unknown ends a sum, which is then undefined between the integers."""
+    sums = (p for p in walk(*claim.links) if isinstance(p, Ranged) and p.operator == "Sum")
+    return name not in claim.domain.integers and any(
+        name in free_symbols(end) and not is_integer(end, free_symbols(end) - {name})
+        for each in sums
+        for end in (each.low, each.high)
+    )
 
 
 def _refuse_bad_input(claim: Claim, name: str) -> None:

@@ -80,6 +80,11 @@ TEXTBOOK = {
 }
 
 
+def test_an_unknown_that_ends_a_sum_is_an_integer():
+    size = solved("Sum(1/k, (k, 1, n)) >= 3")
+    assert mpmath.harmonic(int(size.value) - 1) < 3 <= mpmath.harmonic(int(size.value))
+
+
 @pytest.mark.parametrize("states", TEXTBOOK)
 def test_the_claim_holds_from_the_sample_size_on_and_fails_just_before(states):
     size = solved(states, assume=["n in Integers", "n >= 2"], let=NUMBERS)
