@@ -10,7 +10,7 @@ from typing import Any
 from derive.checking.result import Result, Verdict
 from derive.checking.workers import check_all, shared_pool
 from derive.derivation import requests
-from derive.derivation.audit import Audit, examine_all
+from derive.derivation.audit import Audit, entries_of, examine_all
 from derive.derivation.paper import paper_named
 from derive.derivation.quantity import Quantity
 from derive.derivation.table import CheckedTable
@@ -89,7 +89,7 @@ def latex(expression: Any, *, let: Names = (), notation: dict[str, str] | None =
 def audit(paper: str, *ids: str) -> Audit:
     """Check a paper's printed claims: all of them, or those whose ids start with one of `ids`."""
     chosen = paper_named(paper)
-    entries = list(chosen.audit())
+    entries = entries_of(chosen)
     for each in ids:
         if not any(entry.id.startswith(each) for entry in entries):
             raise unknown("id", each, (entry.id for entry in entries))

@@ -7,6 +7,8 @@ import sysconfig
 import tomllib
 from pathlib import Path
 
+import pytest
+
 PACKAGE = Path(__file__).parent.parent / "examples" / "paper-package"
 
 
@@ -25,7 +27,11 @@ def install(site):
 
 
 def audit(*path, options=("--json",)):
-    command = [Path(sysconfig.get_path("scripts")) / "derive", "audit", "means", *options]
+    return run_derive(path, "audit", "means", *options)
+
+
+def run_derive(path, *arguments):
+    command = [Path(sysconfig.get_path("scripts")) / "derive", *arguments]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, path))}
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
@@ -51,6 +57,35 @@ def test_without_it_the_paper_is_unknown():
     run = audit(PACKAGE)
     assert run.returncode == 2
     assert "means" in run.stderr
+
+
+def install_edited(site, old, new):
+    install(site)
+    (site / "means_note.py").write_text((PACKAGE / "means_note.py").read_text().replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"slip"', '"major"', "corollary-2: unknown weight 'major'"),
+        ("printed=", "printed=lambda: ", "corollary-2: a function must be defined at the top"),
+        ("repair=derive.claim", "repair=", "corollary-2: a statement must be a derive.claim"),
+        ('"corollary-2"', '"lemma-1"', "two entries have the id 'lemma-1'"),
+        ("import derive", "import absent", "No module named 'absent'"),
+        ("paper = derive.Paper", "paper = ", "means_note:paper is not a derive.Paper"),
+    ],
+)
+def test_a_faulty_package_is_named_with_the_cause(tmp_path, old, new, message):
+    install_edited(tmp_path, old, new)
+    run = audit(tmp_path)
+    assert run.returncode == 2
+    assert run.stderr.startswith("error: paper 'means': ")
+    assert message in run.stderr
+
+
+def test_a_broken_package_leaves_the_other_papers_their_commands(tmp_path):
+    install_edited(tmp_path, "import derive", "import absent")
+    assert run_derive([tmp_path], "bound", "--help").returncode == 0
 
 
 def test_the_guide_shows_the_package_as_it_is():

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from derive.cli import options
-from derive.derivation.paper import paper_named, papers
+from derive.derivation.paper import paper_named, paper_names
 from derive.errors import NoAnswer
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def audit(paper: str | None, steps: bool, pool: Pool, html: Path | None, as_json
     Example:
       derive audit gibbs --html gibbs.html
     """
-    from derive.derivation.audit import Audit, examine_all
+    from derive.derivation.audit import Audit, entries_of, examine_all
     from derive.report.audits import audit_text
     from derive.report.json import result_json
     from derive.report.output import require_writable, write_whole
@@ -38,8 +38,8 @@ def audit(paper: str | None, steps: bool, pool: Pool, html: Path | None, as_json
 
     require_writable(html)
     audits = []
-    for each in papers().values() if paper is None else [paper_named(paper)]:
-        entries = list(each.audit())
+    for each in map(paper_named, paper_names() if paper is None else [paper]):
+        entries = entries_of(each)
         results = progress(examine_all(entries, pool), len(entries), each.name)
         audits.append(Audit(each, tuple(results)))
     if html:

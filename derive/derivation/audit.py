@@ -1,5 +1,6 @@
 """A paper's audit: each printed statement through the checker, and a repair for each that fails."""
 
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,6 +8,7 @@ from derive.checking.result import WEIGHTS, Result, Verdict
 from derive.checking.workers import Lost, Pool
 from derive.derivation.paper import Entry, Paper
 from derive.display import Displayed
+from derive.errors import InputError, located, unknown
 from derive.language.claim import Claim
 
 SECONDS_PER_ENTRY = 120.0
@@ -31,6 +33,33 @@ def by_importance(results: Sequence[Result]) -> list[Result]:
         return -list(Verdict).index(result.verdict), WEIGHTS.index(result.weight or WEIGHTS[0])
 
     return sorted(results, key=rank)
+
+
+def entries_of(paper: Paper) -> list[Entry]:
+    """A paper may come from another package, so each entry is checked before any work starts."""
+    entries: dict[str, Entry] = {}
+    with located(f"paper '{paper.name}'"):
+        for entry in paper.audit():
+            if not isinstance(entry, Entry):
+                raise InputError(f"expected a derive.Entry, not a {type(entry).__name__}")
+            if entry.id in entries:
+                raise InputError(f"two entries have the id '{entry.id}'")
+            with located(entry.id):
+                _refuse_bad_entry(entry)
+            entries[entry.id] = entry
+    return list(entries.values())
+
+
+def _refuse_bad_entry(entry: Entry) -> None:
+    if entry.weight not in WEIGHTS:
+        raise unknown("weight", str(entry.weight), WEIGHTS)
+    for statement in (entry.printed, entry.repair or entry.printed):
+        if not (isinstance(statement, Claim) or callable(statement)):
+            raise InputError("a statement must be a derive.claim(...) or a function")
+    try:
+        pickle.dumps(entry)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        raise InputError("a function must be defined at the top level of a module") from None
 
 
 def examine_all(entries: Sequence[Entry], pool: Pool) -> Iterator[Result]:

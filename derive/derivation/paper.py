@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from derive.errors import unknown
+from derive.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from derive.checking.result import Result, Weight
     from derive.language.claim import Claim
     from derive.syntax.context import Context
+
+GROUP = "derive.papers"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +50,31 @@ class Paper:
     models: Sequence[str] = ()
 
 
-def papers() -> dict[str, Paper]:
+def paper_names() -> list[str]:
     from importlib.metadata import entry_points
 
-    return {point.name: point.load() for point in entry_points(group="derive.papers")}
+    return [point.name for point in entry_points(group=GROUP)]
 
 
 def paper_named(name: str) -> Paper:
-    if name not in (known := papers()):
-        raise unknown("paper", name, known)
-    return known[name]
+    from importlib.metadata import entry_points
+
+    for point in entry_points(group=GROUP, name=name):
+        try:
+            paper = point.load()
+        except Exception as error:  # whatever another package's import raises
+            cause = f"{type(error).__name__}: {error}"
+            raise InputError(f"paper '{name}': {point.value} cannot be loaded: {cause}") from error
+        if not isinstance(paper, Paper):
+            raise InputError(f"paper '{name}': {point.value} is not a derive.Paper")
+        return paper
+    raise unknown("paper", name, paper_names())
+
+
+def papers() -> dict[str, Paper]:
+    """Those that load: a broken package must not take the other papers' commands with it."""
+    loaded = {}
+    for name in paper_names():
+        with suppress(InputError):
+            loaded[name] = paper_named(name)
+    return loaded
