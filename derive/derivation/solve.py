@@ -39,8 +39,8 @@ def solve(
     _refuse_bad_input(claim, name)
     if _counts_terms(claim, name):
         whole = replace(claim, domain=claim.domain.assuming(Membership(name, "Integers")))
-        found = solve(whole, name, digits, seconds, order, elementary)
-        return replace(found, notes=(*found.notes, f"This takes {name} to be an integer."))
+        count = solve(whole, name, digits, seconds, order, elementary)
+        return replace(count, notes=(*count.notes, f"This takes {name} to be an integer."))
     limits = (each for each in claim.domain.relations if name in free_symbols(each))
     others = free_symbols(*claim.links, *limits) - {name, *claim.domain.law_of}
     numeric = not others

@@ -140,10 +140,11 @@ class Model:
         for statement in own.assuming(*self._range.statements).statements:
             said = Domain().assuming(statement)
             for relation in said.substitute(self.values).relations:
-                if not free_symbols(relation) and holds(relation) is not True:
+                if not free_symbols(relation) and (truth := holds(relation)) is not True:
                     given = (f"{x} = {plain(self.values[x])}" for x in sorted(said.symbols))
+                    outcome = "fails" if truth is False else "cannot be confirmed"
                     raise InputError(
-                        f"the model needs {plain(statement)}, which fails"
+                        f"the model needs {plain(statement)}, which {outcome}"
                         + f" at {', '.join(given)}" * bool(said.symbols)
                     )
         if (self.formulas or self.assumptions) and unsatisfiable(self.domain, seconds=0.2):

@@ -38,7 +38,7 @@ def from_file(path: str | Path) -> Model:
             raise unknown("family", family, KEYS)
         context = section.allow([*COMMON_KEYS, *KEYS[family]]).context(Context())
         problem = _problem(family, section, context)
-        name = section.text("name", path.stem)
+        name = section.text("name", "").strip() or path.stem
         model = Model(name, problem, context.domain.statements, notation=top.notation)
         return model.within(Context(fixed=context.fixed))
 
