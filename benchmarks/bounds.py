@@ -19,8 +19,6 @@ MODELS = {
 }
 FILES = {"hinge": "", "huber": f"delta=1.345 {REGRESSION}", "log-cosh": REGRESSION}
 
-# Tukey's alpha at kappa = 4.685, sigma_x = 1, t = 1/2, as one would write it in mpmath.
-
 
 def bound(model: object, values: str, *more: str):
     settings = (part for each in values.split() for part in ("--set", each))

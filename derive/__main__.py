@@ -1,5 +1,34 @@
-"""`python -m derive`."""
+"""The process behind `derive` and `python -m derive`."""
 
-from derive.cli.main import main
+import io
+import sys
 
-main()
+from derive.errors import INTERRUPTED
+
+
+def main() -> None:
+    try:
+        _run()
+    except KeyboardInterrupt:  # during the imports, before click can answer it
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        sys.exit(
+            f"internal error: {type(error).__name__}: {error}\n"
+            "This is a fault in derive. PYTHONDEVMODE=1 shows where it is."
+        )
+
+
+def _run() -> None:
+    from derive.cli.main import derive
+    from derive.collector import collect_rarely
+
+    collect_rarely()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console that has no Greek
+    derive(windows_expand_args=False)  # or click would read `x*y` as files, `$x` as a variable
+
+
+if __name__ == "__main__":
+    main()

@@ -1,9 +1,11 @@
-"""The two ways in which a request ends without an answer."""
+"""The ways in which a request ends without an answer."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Self
+
+INTERRUPTED = 130  # the exit status after Ctrl-C
 
 
 class InputError(ValueError):

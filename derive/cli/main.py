@@ -1,8 +1,6 @@
 """The `derive` command: the engine's own commands, those of the papers, and the exit status."""
 
 import errno
-import io
-import sys
 from typing import Any
 
 import click
@@ -13,11 +11,8 @@ from derive.cli.check import check
 from derive.cli.options import answer
 from derive.cli.quantities import evaluate, order, solve
 from derive.cli.typeset import latex, table
-from derive.collector import collect_rarely
 from derive.derivation.paper import papers
-from derive.errors import InputError, NoAnswer
-
-INTERRUPTED = 130
+from derive.errors import INTERRUPTED, InputError, NoAnswer
 
 
 class _Commands(click.Group):
@@ -75,18 +70,3 @@ def derive() -> None:
 
     Exit status: 0 done, 1 refuted or no answer, 2 bad input.
     """
-
-
-def main() -> None:
-    collect_rarely()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a console that has no Greek
-    try:
-        derive(windows_expand_args=False)  # or click would read `x*y` as files, `$x` as a variable
-    except Exception as error:
-        if sys.flags.dev_mode:
-            raise
-        sys.exit(
-            f"internal error: {type(error).__name__}: {error}\n"
-            "This is a fault in derive. PYTHONDEVMODE=1 shows where it is."
-        )

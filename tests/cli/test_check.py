@@ -116,6 +116,13 @@ def test_a_closed_pipe_leaves_no_traceback(write):
         assert process.stderr.read() == b""
 
 
+def test_ctrl_c_during_the_imports_leaves_no_traceback(tmp_path):
+    (tmp_path / "click.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
+    command = [sys.executable, "-m", "derive", "--help"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (130, "")
+
+
 def test_help_imports_no_engine():
     script = (
         "import sys, derive.pytest_plugin;"
