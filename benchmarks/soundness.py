@@ -6,18 +6,25 @@ python benchmarks/soundness.py [--count 5100] [--seed 0] [--seconds 1] [--jobs N
 
 import argparse
 from collections import Counter, defaultdict
+from functools import partial
 
 from known_claims import Known, known_claims
 from measure import print_table
 
-from derive.checking.workers import Pool, check_all
+from derive.checking.result import Verdict
+from derive.checking.workers import Lost, Pool, check_all
 from derive.report.progress import progress
 
 
-def false_proofs(known: list[Known], seconds: float) -> int:
-    every = progress(known, len(known), "Proving")
-    wrong = [f"- `{each}`" for each in every if each.has_false_proof(seconds)]
-    print(f"{len(wrong)} false claims were proved.", *wrong, sep="\n")
+def false_proofs(known: list[Known], seconds: float, jobs: int | None) -> int:
+    false = [each for each in known if each.right is Verdict.REFUTED]
+    with Pool(jobs) as pool:
+        answers = pool.map(partial(Known.has_false_proof, seconds=seconds), false, seconds)
+        found = list(zip(false, progress(answers, len(false), "Proving"), strict=True))
+    wrong = [f"- `{each}`" for each, proved in found if proved is True]
+    lost = [f"- `{each}`: {why.reason}" for each, why in found if isinstance(why, Lost)]
+    print(f"{len(wrong)} of {len(false)} false claims were proved.", *wrong, sep="\n")
+    print(f"{len(lost)} had no answer.", *lost, sep="\n")
     return int(bool(wrong))
 
 
@@ -33,7 +40,7 @@ def main() -> int:
 
     known = list(known_claims(options.count, options.seed))
     if options.prover:
-        return false_proofs(known, options.seconds)
+        return false_proofs(known, options.seconds, options.jobs)
     tally: dict[str, Counter[str]] = defaultdict(Counter)
     total: Counter[str] = Counter()
     notes, seconds = [], 0.0

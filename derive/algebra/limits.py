@@ -15,6 +15,7 @@ from sympy import Expr
 
 from derive.algebra.powers import Oracle
 from derive.algebra.scale import ONE, Expansion, Scale, Undecided, X, constant
+from derive.algebra.terms import factored
 from derive.algebra.translate import Opaque, from_sympy, to_sympy
 from derive.language.defined import side_conditions
 from derive.language.formula import (
@@ -80,7 +81,7 @@ def _asked(
             return int(sympy.sign(value))
         if value.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I):
             return None
-        if (value := sympy.factor(value)) == 0:
+        if (value := factored(value)) == 0:
             return 0
         c = from_sympy(value)
         cases = (1, c > 0), (-1, c < 0), (0, equal(c, 0))

@@ -1,4 +1,4 @@
-"""Taking a SymPy expression apart, with respect to one variable."""
+"""Taking a SymPy expression apart, into terms, coefficients or factors."""
 
 from itertools import product
 from math import prod
@@ -8,6 +8,7 @@ from sympy import Expr
 
 _MOST_TERMS = 200
 _HIGHEST_POWER = 12
+_HIGHEST_FACTORED = 1000
 
 
 def summands(f: Expr, *variables: sympy.Symbol) -> list[Expr]:
@@ -42,4 +43,17 @@ def coefficients(f: Expr, x: sympy.Symbol, degree: int) -> list[Expr] | None:
         if coefficient.has(x) or power not in range(degree + 1):
             return None
         found[power] += coefficient
-    return [sympy.factor(each) for each in found]
+    return [factored(each) for each in found]
+
+
+def factored(f: Expr) -> Expr:
+    """`f` in factors, or as it is if an exponent is large.
+
+    SymPy takes exp(10**9*x) for a polynomial in exp(x), and stores each of its coefficients.
+    """
+    for part in sympy.postorder_traversal(f):
+        if isinstance(part, sympy.Pow | sympy.exp):
+            numbers = sympy.expand(part.exp).atoms(sympy.Rational)
+            if any(abs(each.p) > _HIGHEST_FACTORED for each in numbers):
+                return f
+    return sympy.factor(f)

@@ -56,3 +56,10 @@ def test_no_limit_is_given_where_there_is_none(text):
 )
 def test_eventual_signs(text, sign):
     assert eventual_sign(read(text), "s") == sign
+
+
+def test_a_huge_exponent_is_not_taken_for_a_degree():
+    bump = "exp(-(s + 8)**2*10**11)"
+    assert eventual_sign(read(f"1/2 - {bump}"), "s") == 1
+    assert eventual_sign(read(f"{bump} - 1/2"), "s") == -1
+    assert eventual_sign(read(f"{bump} + exp(10**11) - 2"), "s") == 1

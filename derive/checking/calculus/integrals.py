@@ -8,7 +8,7 @@ from sympy import Expr
 
 from derive.algebra import proposals
 from derive.algebra.folding import ZERO, fold
-from derive.algebra.terms import coefficients, summands
+from derive.algebra.terms import coefficients, factored, summands
 from derive.algebra.translate import from_sympy, to_sympy
 from derive.checking.calculus import kernels
 from derive.checking.calculus.kinks import kinks, resolved
@@ -120,7 +120,7 @@ def _split_points(
     if is_infinite(low) and is_infinite(high) and not kinks(f, x):
         for part in sympy.preorder_traversal(scope.to_sympy(f)):
             if part.is_Add and (abc := coefficients(part, y, 2)) and abc[2] != 0:
-                axis = from_sympy(sympy.factor(-abc[1] / (2 * abc[2])))
+                axis = from_sympy(factored(-abc[1] / (2 * abc[2])))
                 if scope.defined(axis):
                     yield axis
     if not kinks(f, x) and ends[0] == -ends[1]:

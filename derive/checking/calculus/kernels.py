@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import sympy
 from sympy import Expr, S, gamma
 
-from derive.algebra.terms import coefficients, summands
+from derive.algebra.terms import coefficients, factored, summands
 from derive.algebra.translate import from_sympy
 from derive.checking.calculus.scope import Scope
 
@@ -52,7 +52,7 @@ def gaussian(term: Expr, x: sympy.Symbol, low: Expr, high: Expr, scope: Scope) -
     c, b, a = quadratic[0], quadratic[1], -quadratic[2]
     if not _positive(scope, a):
         return None
-    mean, peak = sympy.factor(b / (2 * a)), sympy.factor(c + b**2 / (4 * a))
+    mean, peak = factored(b / (2 * a)), factored(c + b**2 / (4 * a))
 
     def mass(end: Expr) -> Expr:
         return sympy.sign(end) if end.is_infinite else sympy.erf(sympy.sqrt(a) * (end - mean))
@@ -86,7 +86,7 @@ def euler(term: Expr, y: sympy.Symbol, high: Expr, scope: Scope) -> Expr | None:
                 scale, s = scale * d**power, s + p * power
             case c, d, p if _positive(scope, c):
                 scale *= c**power
-                binomials.append((sympy.factor(d / c), p, power))
+                binomials.append((factored(d / c), p, power))
             case _:
                 return None
     # What is left is y**(s - 1) times exp(c + d*y**p), or times (1 + d*y**p)**power.
@@ -104,7 +104,7 @@ def euler(term: Expr, y: sympy.Symbol, high: Expr, scope: Scope) -> Expr | None:
         case _:
             return None
     size = -p if p.is_negative else p
-    if not _positive(scope, size, *(sympy.factor(each.subs(h, 0)) for each in needed)):
+    if not _positive(scope, size, *(factored(each.subs(h, 0)) for each in needed)):
         return None
     value *= scale * sympy.exp(c) / size
     return value.diff(h).subs(h, 0) if logs else value
@@ -117,7 +117,7 @@ def _binomial(f: Expr, y: sympy.Symbol) -> tuple[Expr, Expr, Expr] | None:
         coefficient, power = sympy.powsimp(term, combine="exp").as_coeff_exponent(y)
         if coefficient.has(y) or power.has(y):
             return None
-        by_power[power] = sympy.factor(by_power.get(power, 0) + coefficient)
+        by_power[power] = factored(by_power.get(power, 0) + coefficient)
     c = by_power.pop(S.Zero, S.Zero)
     others = [(d, p) for p, d in by_power.items() if d != 0] or [(S.Zero, S.One)]
     return (c, *others[0]) if len(others) == 1 else None
