@@ -2,6 +2,7 @@
 
 A term is read as P(j) * z**j * c(j), with P a polynomial and c a quotient of gamma functions.
 If G(z) is the sum of c(j)*z**j, the sum of the terms is P(z d/dz) applied to G.
+A term with sines or cosines is left to `fourier`.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from sympy import Expr, S, gamma
 
 from derive.algebra.terms import coefficients
 from derive.algebra.translate import from_sympy
+from derive.checking.calculus.fourier import Wave, waves_over_power
 from derive.checking.calculus.scope import Scope
 from derive.language.formula import Relation, unequal
 
@@ -23,16 +25,18 @@ Gammas: TypeAlias = dict[tuple[Expr, Expr], Expr]
 
 _HIGHEST_DEGREE = 12
 _LONGEST_SHIFT = 20
+_MOST_WAVES = 6
 
 
 @dataclass(slots=True)
 class _Term:
-    """polynomial * rising**j * falling**(last - j) * the product of gamma(a*j + b)**power."""
+    """polynomial * rising**j * falling**(last - j) * the waves * each gamma(a*j + b)**power."""
 
     polynomial: Expr = S.One
     rising: Expr = S.One
     falling: Expr = S.One
     gammas: Counter[tuple[Expr, Expr]] = field(default_factory=Counter)
+    waves: list[Wave] = field(default_factory=list)
     needs: list[Relation] = field(default_factory=list)
     degree: int = 0  # of the polynomial
 
@@ -46,6 +50,11 @@ class _Term:
             self._read_power(base, line[0], line[1], last)
         elif not power.is_Integer:
             return False
+        elif isinstance(base, sympy.sin | sympy.cos):
+            if not (0 < power <= _MOST_WAVES and (line := coefficients(base.args[0], j, 1))):
+                return False
+            lag = sympy.pi / 2 if base.func == sympy.sin else 0
+            self.waves += [Wave(line[0] - lag, line[1])] * int(power)
         elif isinstance(base, sympy.binomial):
             n, k = base.args
             parts = gamma(n + 1) ** power, gamma(k + 1) ** -power, gamma(n - k + 1) ** -power
@@ -86,7 +95,7 @@ def standard_series(summand: Expr, j: sympy.Symbol, last: Expr, scope: Scope) ->
     needs = [*term.needs, *(from_sympy(end) > 0 for end in ends)]
     if not polynomial or len(ends) < len(gammas) or not scope.holds(*needs):
         return None
-    if (value := _zeta(term, gammas, last)) is not None:
+    if (value := _over_a_power(term, gammas, last, scope)) is not None or term.waves:
         return value
     z = sympy.Dummy(real=True)
     function = (
@@ -100,17 +109,17 @@ def standard_series(summand: Expr, j: sympy.Symbol, last: Expr, scope: Scope) ->
     return value.subs(z, term.rising)
 
 
-def _zeta(term: _Term, gammas: Gammas, last: Expr) -> Expr | None:
-    """The sum of 1/(j + a)**s."""
+def _over_a_power(term: _Term, gammas: Gammas, last: Expr, scope: Scope) -> Expr | None:
+    """The sum of 1/(j + a)**s, times any waves. A constant and (-1)**j are waves too."""
     match sorted(gammas.items(), key=lambda each: -each[1]):
         case [((1, a), s), ((1, b), t)] if b - a == 1 and s == -t and not term.degree:
-            if last.is_finite and s == 1 and term.rising == term.falling == 1:
+            if last.is_finite and s == 1 and term.rising == term.falling == 1 and not term.waves:
                 return term.polynomial * (sympy.digamma(last + b) - sympy.digamma(a))
-            whole = last.is_infinite and s.is_even and 2 * a in range(_LONGEST_SHIFT)
-            if whole and term.rising == 1 and s <= _HIGHEST_DEGREE:
-                first = a - sympy.ceiling(a) + 1  # 1 or 1/2
-                skipped = sum((first + i) ** -s for i in range(a - first))
-                return term.polynomial * (sympy.zeta(s) * (1 if first == 1 else 2**s - 1) - skipped)
+            whole = last.is_infinite and 2 * a in range(_LONGEST_SHIFT) and term.rising in (1, -1)
+            if whole and s <= _HIGHEST_DEGREE and len(term.waves) <= _MOST_WAVES:
+                sign = Wave(S.Zero, S.Zero if term.rising == 1 else sympy.pi)
+                value = waves_over_power([sign, *term.waves], a, int(s), scope)
+                return None if value is None else term.polynomial * value
     return None
 
 

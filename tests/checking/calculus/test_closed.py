@@ -92,6 +92,24 @@ def test_sums(text, term, low, high):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("sin(k*q)/k, (k, 1, oo)", mp.clsin(1, q)),
+        ("cos(k*q)/k**4, (k, 3, oo)", mp.clcos(4, q) - mp.cos(q) - mp.cos(2 * q) / 16),
+        ("sin(10*k)/k**3, (k, 1, oo)", mp.clsin(3, 10)),
+        ("(-1)**k*sin(k*q)/k, (k, 1, oo)", mp.clsin(1, q + mp.pi)),
+        ("sin(k*q)**2/k**2, (k, 1, oo)", (mp.zeta(2) - mp.clcos(2, 2 * q)) / 2),
+        ("sin(k)*cos(k)/k, (k, 1, oo)", mp.clsin(1, 2) / 2),
+        ("sin((2*k + 1)*q)/(2*k + 1), (k, 0, oo)", mp.clsin(1, q) - mp.clsin(1, 2 * q) / 2),
+        ("a*(-1)**k/(2*k + 1)**3, (k, 1, oo)", a * (mp.dirichlet(3, [0, 1, 0, -1]) - 1)),
+        ("a*(-1)**k/k**2, (k, 1, oo)", -a * mp.altzeta(2)),
+    ],
+)
+def test_fourier_series(text, expected):
+    assert agrees(f"Sum({text})", expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
         ("Limit((b**h - a**h)/h, h, 0)", mp.log(b / a)),
         ("Limit(cosh(a/sqrt(m))**m, m, oo)", mp.exp(a**2 / 2)),
         ("Limit(x**q*log(x) + a, x, 0)", a),
@@ -140,6 +158,11 @@ def test_an_infinite_limit():
         ("Sum(k, (k, 1, n))", "n in Integers, n >= -2"),
         ("Sum(q**k, (k, 0, n))", "n in Integers, n >= 0, 0 < q <= 1"),
         ("Sum(1/(k*(k - 3)), (k, 1, n))", "n in Integers, n >= 3"),
+        ("Sum(sin(k*x)/k, (k, 1, oo))", "0 <= x < 1"),
+        ("Sum(cos(k*x)/k**2, (k, 1, oo))", "0 < x < 7"),
+        ("Sum(sin(k*x)/k**2, (k, 1, oo))", "0 < x < 1"),
+        ("Sum(sin(k*x)**2/k, (k, 1, oo))", "0 < x < 1"),
+        ("Sum(cos(k)/k, (k, 1, n))", "n in Integers, n >= 1"),
         ("Limit(a*abs(x)/x, x, 0)", "a > 0"),
         ("Limit(exp(-a*x), x, oo)", "a >= 0"),
         ("Limit(q**x, x, oo)", "-1 <= q < 1"),
