@@ -85,8 +85,8 @@ def _records(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
     with opened(path, limits.DATA_BYTES) as stream:
         reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
         try:
-            for cells in reader:
-                if "".join(cells).strip() and not cells[0].startswith(("# ", "sep=")):
+            for cells in reader:  # less comments, Excel's hint and a Markdown fence
+                if "".join(cells).strip() and not cells[0].startswith(("# ", "sep=", "```")):
                     yield reader.line_num, cells
         except csv.Error as error:
             raise InputError(f"{path}:{reader.line_num}: {error}") from None

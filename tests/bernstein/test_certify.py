@@ -59,6 +59,7 @@ def test_the_bound_follows_the_range():
         ("\ufeffloss\r\n0.25\r\n5e-1\r\n75%\r\n0.1\r\n\r\n", ()),
         ("id;Loss\n1;0,25\n2;0,5\n3;0,75\n4;0,1\n", ("--column", "loss")),
         ('name\tloss\n"a, b"\t0.25\nc\t0.5\nd\t0.75\ne\t0.1\n', ("--column", "loss")),
+        ("```csv\nloss\n0.25\n0.5\n0.75\n0.1\n```\n", ()),
         ("7,0.25\n8,0.5\n9,0.75\n10,0.1\n", ("--column", "2")),
     ],
 )
