@@ -16,6 +16,7 @@ EXACT_FACTORIAL = 2_000  # nor is the factorial of a larger number
 EXACT_BITS = 200_000  # a longer rational is carried as an enclosure
 WORKING_BITS = 140_000  # the precision at which evaluation gives up
 EVALUATION_SECONDS = 30.0
+WORKER_BYTES = 4 * 2**30
 MACRO_DEPTH = 100  # macros of a document that call one another
 MACRO_TOKENS = 50_000  # what one use of a macro may expand to
 DOCUMENT_TOKENS = 10_000_000  # of a document with its inputs and macros

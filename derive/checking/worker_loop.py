@@ -8,6 +8,7 @@ import threading
 from queue import SimpleQueue
 from typing import IO
 
+from derive import limits
 from derive.checking.workers import COUNTS_CPU_TIME, Lost
 from derive.collector import collect_rarely
 from derive.errors import InputError, NoAnswer
@@ -17,6 +18,7 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     sys.setrecursionlimit(5000)
     collect_rarely()
+    _cap_memory()
     requests, replies = _taken_over(sys.stdin, "rb"), _taken_over(sys.stdout, "wb")
     tasks: SimpleQueue[tuple[float, bytes]] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
@@ -26,6 +28,16 @@ def serve() -> None:
             signal.setitimer(signal.ITIMER_PROF, seconds)  # its signal ends the process
         replies.write(_reply(task))
         replies.flush()
+
+
+def _cap_memory() -> None:
+    """So that a runaway task costs its own answer, and not the user's other programs."""
+    if sys.platform == "linux":  # elsewhere the limit leaves out mapped memory, or does not exist
+        import resource
+
+        current, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+        if current == resource.RLIM_INFINITY or current > limits.WORKER_BYTES:
+            resource.setrlimit(resource.RLIMIT_DATA, (limits.WORKER_BYTES, ceiling))
 
 
 def _taken_over(stream: IO[str], mode: str) -> IO[bytes]:
@@ -54,6 +66,8 @@ def _reply(task: bytes) -> bytes:
         return pickle.dumps(pickle.loads(task)())
     except (InputError, NoAnswer) as error:
         return pickle.dumps(Lost(str(error), bad_input=isinstance(error, InputError)))
+    except MemoryError:
+        return pickle.dumps(Lost("stopped at the memory limit"))
     except Exception as error:
         return pickle.dumps(Lost(f"internal error: {type(error).__name__}: {error}"))
 

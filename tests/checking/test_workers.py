@@ -5,6 +5,7 @@ import sys
 import time
 from functools import partial
 
+import numpy
 import pytest
 
 from derive.checking.workers import Lost, Pool
@@ -27,6 +28,13 @@ def test_a_crash_or_a_timeout_costs_only_its_own_task():
     assert crashed == Lost("the worker process crashed")
     assert late == Lost("stopped at the time limit")
     assert isinstance(bad.error, InputError)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps a worker's memory")
+def test_a_task_that_wants_too_much_memory_costs_only_itself(warm_pool):
+    tasks = [partial(numpy.empty, 5 * 2**30, "uint8"), partial(abs, -1)]
+    greedy, modest = warm_pool.map(operator.call, tasks, 30)
+    assert (greedy, modest) == (Lost("stopped at the memory limit"), 1)
 
 
 def test_an_interrupt_leaves_no_worker_and_the_pool_recovers():
