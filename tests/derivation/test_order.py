@@ -1,6 +1,7 @@
 import pytest
 
 from derive.checking.result import Verdict
+from derive.derivation.orders.by_parts import shortened
 from derive.derivation.orders.simplest import order_of
 from derive.errors import InputError, NoAnswer
 from derive.syntax.context import Context
@@ -52,6 +53,12 @@ def test_names_are_taken_to_be_positive_only_at_need_and_openly():
 def test_a_formula_that_changes_sign_has_no_order():
     with pytest.raises(NoAnswer, match="at least 0"):
         order("x - 1", "x > 0")
+
+
+def test_a_minus_sign_inside_a_logarithm_is_not_dropped():
+    context = Context.of(["a >= 2, b >= 2, c >= 2, a*b*c <= d - 1"])
+    negative = context.formula("log(1 + (-a)*b*c/d)")  # and so it has no order
+    assert shortened(negative, context.domain, set()) == (negative, ())
 
 
 def test_an_empty_domain_is_bad_input():

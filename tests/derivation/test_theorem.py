@@ -6,8 +6,10 @@ import pytest
 from derive.checking.result import Result, Verdict
 from derive.derivation.argument import Gap
 from derive.derivation.comparison import compared, established
+from derive.derivation.moves import cite
 from derive.derivation.quantity import Derivation
 from derive.derivation.theorem import Argument, Cited, Instance, Theorem, fact
+from derive.errors import NoAnswer
 from derive.syntax.context import Context
 from derive.syntax.plain import plain
 
@@ -37,6 +39,17 @@ def test_the_hypotheses_of_a_cited_result_are_checked():
     result = Theorem("No range", ("n > 0",), "P <= variance/n").prove(by_chebyshev)
     assert result.verdict == "unknown"
     assert "n >= 1" in result.reason
+
+
+def test_a_citation_says_if_its_hypotheses_are_only_tested(monkeypatch):
+    def rests_on(assumed):
+        return cite("bound the tail", CHEBYSHEV, Context.of([assumed]).domain).result.rests_on
+
+    assert rests_on("n >= 2") == ("Chebyshev (a book)",)
+    with pytest.raises(NoAnswer, match="n >= 1"):
+        rests_on("n > 0")
+    monkeypatch.setattr("derive.derivation.argument.verdict_on", lambda *_: SAMPLED)
+    assert "tested, not proved: the hypotheses of Chebyshev" in rests_on("n > 0")
 
 
 def test_an_abbreviation_cannot_specialise_the_theorem():

@@ -9,6 +9,7 @@ import pytest
 import sympy
 
 from theorems.gibbs import models, requirements
+from theorems.gibbs.model_file import from_file
 from theorems.gibbs.paper import MODELS
 
 GIVEN = "examples/models/phase-retrieval.toml"
@@ -193,3 +194,8 @@ def test_a_theorem_keeps_a_name_as_text_and_uses_the_notation(cli, root, write):
     assert r"A\_1 \& B" in theorem
     assert r"\mathrm{snr}" in theorem
     assert r"\lambda" not in theorem
+
+
+def test_a_model_with_a_blank_name_takes_that_of_its_file(write):
+    path = write("hinge.toml", '[model]\nfamily = "mixture"\nname = " "\nloss = "max(0, 1 - u)"\n')
+    assert from_file(path).name == "hinge"

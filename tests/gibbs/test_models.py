@@ -83,6 +83,13 @@ def test_only_an_odd_tensor_has_points_beyond_the_equator():
         models.tensor_pca().at(k=4, t="3/2")
 
 
+def test_a_value_that_may_be_out_of_range_is_refused_but_not_called_wrong():
+    with pytest.raises(InputError, match="t <= 2, which cannot be confirmed"):
+        models.logistic().at(t="2*sin(1)**2 + 2*cos(1)**2")
+    with pytest.raises(InputError, match="t <= 2, which fails"):
+        models.logistic().at(t="2*sin(1)**2 + 3*cos(1)**2")
+
+
 def test_one_edited_line_changes_what_depends_on_it():
     doubled = replace(models.logistic(), problem=Mixture(Context().formula("2*log(1 + exp(-u))")))
     before, after = (
