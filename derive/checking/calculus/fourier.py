@@ -6,6 +6,7 @@ For 0 < x < 2*pi, and at both ends too if s > 1, the sum over k >= 1 of cos(k*x 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -16,6 +17,7 @@ from sympy import Expr, S, pi
 from derive.algebra.translate import from_sympy
 from derive.checking.calculus.scope import Scope
 from derive.language.formula import PI, between, formula
+from derive.numerics.balls import enclose
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,12 +69,20 @@ def _from_one(wave: Wave, s: int, scope: Scope) -> Expr | None:
     if not (quarter_turns.is_Integer and quarter_turns.is_even):
         return None
     angle = sympy.expand(wave.frequency)
-    for turns in [sympy.floor(angle / (2 * pi))] if angle.is_number else [S.Zero, S.NegativeOne]:
+    for turns in _whole_turns(angle):
         x = angle - 2 * pi * turns
         if s == 1 and x == 0:  # every term is 0
             return S.Zero
         inside = between(from_sympy(x), formula(0), 2 * PI, strictly=s == 1)
-        if turns.is_Integer and scope.holds(*inside):
+        if scope.holds(*inside):
             size = (2 * pi) ** s * sympy.bernoulli(s, x / (2 * pi)) / (2 * sympy.factorial(s))
             return sympy.expand(-((-1) ** (quarter_turns / 2)) * size)
     return None
+
+
+def _whole_turns(angle: Expr) -> list[int]:
+    """Guesses at how many there are in `angle`."""
+    if not angle.is_number:
+        return [0, -1]
+    turns = enclose(from_sympy(angle / (2 * pi))).mid()
+    return [math.floor(float(turns))] if abs(turns) < 1e15 else []

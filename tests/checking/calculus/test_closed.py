@@ -162,6 +162,7 @@ def test_an_infinite_limit():
         ("Sum(cos(k*x)/k**2, (k, 1, oo))", "0 < x < 7"),
         ("Sum(sin(k*x)/k**2, (k, 1, oo))", "0 < x < 1"),
         ("Sum(sin(k*x)**2/k, (k, 1, oo))", "0 < x < 1"),
+        ("Sum(sin(10**200*k)/k, (k, 1, oo))", "a > 0"),  # too many turns to count
         ("Sum(cos(k)/k, (k, 1, n))", "n in Integers, n >= 1"),
         ("Limit(a*abs(x)/x, x, 0)", "a > 0"),
         ("Limit(exp(-a*x), x, oo)", "a >= 0"),
