@@ -10,6 +10,7 @@ import sympy
 from sympy import Expr
 from sympy.concrete.gosper import gosper_sum
 
+from derive.algebra.terms import large_in_exponents
 from derive.algebra.translate import from_sympy, natively
 from derive.errors import InputError
 from derive.language.formula import Formula
@@ -45,7 +46,14 @@ def partial_sums(term: Expr, k: sympy.Symbol, low: Expr, high: sympy.Symbol) -> 
 
 
 def roots(f: Expr, x: sympy.Symbol) -> list[Formula]:
-    return _proposed(lambda: sympy.solve(natively(f), x, check=False, simplify=False))
+    def candidates() -> list[Expr]:
+        native = natively(f)
+        letters = {abs(each): sympy.Dummy(positive=True) for each in large_in_exponents(native)}
+        masked = native.xreplace(letters | {-each: -letter for each, letter in letters.items()})
+        found = sympy.solve(masked, x, check=False, simplify=False)
+        return [root.xreplace({letter: each for each, letter in letters.items()}) for root in found]
+
+    return _proposed(candidates)
 
 
 def _proposed(candidates: Callable[[], list[Expr]]) -> list[Formula]:

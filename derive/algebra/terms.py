@@ -1,5 +1,6 @@
 """Taking a SymPy expression apart, into terms, coefficients or factors."""
 
+from collections.abc import Iterator
 from itertools import product
 from math import prod
 
@@ -47,13 +48,13 @@ def coefficients(f: Expr, x: sympy.Symbol, degree: int) -> list[Expr] | None:
 
 
 def factored(f: Expr) -> Expr:
-    """`f` in factors, or as it is if an exponent is large.
+    """`f` in factors, or as it is if an exponent is large."""
+    return f if any(large_in_exponents(f)) else sympy.factor(f)
 
-    SymPy takes exp(10**9*x) for a polynomial in exp(x), and stores each of its coefficients.
-    """
+
+def large_in_exponents(f: Expr) -> Iterator[sympy.Rational]:
+    """SymPy takes exp(10**9*x) for a polynomial in exp(x), and stores each of its coefficients."""
     for part in sympy.postorder_traversal(f):
         if isinstance(part, sympy.Pow | sympy.exp):
-            numbers = sympy.expand(part.exp).atoms(sympy.Rational)
-            if any(abs(each.p) > _HIGHEST_FACTORED for each in numbers):
-                return f
-    return sympy.factor(f)
+            numbers = sorted(sympy.expand(part.exp).atoms(sympy.Rational))
+            yield from (each for each in numbers if abs(each.p) > _HIGHEST_FACTORED)
