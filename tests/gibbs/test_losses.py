@@ -5,9 +5,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from derive.errors import InputError
-from derive.language.formula import formula
+from derive.errors import InputError, NoAnswer
+from derive.language.formula import INFINITY, formula
 from derive.language.traversal import substitute
+from derive.numerics.evaluate import evaluate
 from derive.numerics.exact import exact
 from derive.syntax.context import Context
 from theorems.gibbs import requirements
@@ -43,6 +44,33 @@ def test_a_mixture_has_the_risk_and_the_chords_of_its_loss(loss, function, slack
     steepest = np.max((risk[j] - risk[i]) / (2 * np.sin((angles[j] - angles[i]) / 2)))
     assert float(needs.alpha.value) == pytest.approx(risk[100] - risk[0], rel=1e-3)
     assert steepest * (1 - 1e-3) <= float(needs.L.value) <= steepest * (1 + slack)
+
+
+@pytest.mark.parametrize("exponent", [-400, -324, 0, 400])
+def test_the_constant_of_a_step_scales_with_it_beyond_the_range_of_floats(exponent):
+    L = model(f"Piecewise((17*10**({exponent}), u < 0), (0, True))").constants.L
+    # The risk is the step's height times Phi(-q), which is steepest at q = 0.
+    steepest = 17 / np.sqrt(2 * np.pi)
+    scaled = Fraction(str(evaluate(L.exact, L.domain.law_of))) / Fraction(10) ** exponent
+    assert steepest * (1 - 1e-12) <= scaled <= steepest * 1.02
+
+
+def test_a_loss_with_a_huge_rate_is_cut_at_its_kink():
+    body = Context().formula("min(1, exp(-10**9*u))")
+    flat, falling = Loss(body, Context().domain, -INFINITY, direction=-1).pieces
+    assert exact(flat.body) == 1
+    assert exact(falling.low) == 0
+
+
+def test_a_wrong_guess_at_a_constant_is_not_blamed_on_the_loss(monkeypatch):
+    monkeypatch.setattr(Loss, "_steepest", lambda *_: formula(Fraction(1, 2)))
+    with pytest.raises(NoAnswer, match="cannot show that the loss is Lipschitz"):
+        _ = model("max(0, 1 - u)").constants
+
+
+def test_a_constant_too_long_to_write_gets_no_answer():
+    with pytest.raises(NoAnswer, match="too large or too small"):
+        _ = model("(1 + u**2)**(1/9**9**9)", "Laplace(0, 1)").constants
 
 
 def test_the_range_of_a_loss_allows_for_a_piece_that_may_be_empty():

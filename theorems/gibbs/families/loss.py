@@ -1,6 +1,5 @@
 """What can be proved of a loss on the line: monotone, bounded, Lipschitz, convex."""
 
-import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
@@ -25,6 +24,7 @@ from derive.language.formula import (
     infinite_sign,
 )
 from derive.language.traversal import free_symbols, substitute
+from derive.numerics.decimals import short_bound
 from derive.syntax.plain import plain
 from theorems.gibbs.families.pieces import Piece, sample_of, size, smooth_pieces, zeros
 from theorems.gibbs.symbols import u
@@ -84,7 +84,10 @@ class Loss:
         if not self._continuity or not (steepest := self._steepest(slopes)):
             return None
         says = f"the loss is Lipschitz with the constant {plain(steepest)}"
-        return steepest, [hypothesis(says, self._on(*x.inside), x.body <= steepest) for x in slopes]
+        moves = _all_of([attempt(says, self._on(*x.inside), x.body <= steepest) for x in slopes])
+        if moves is None:  # the constant was a guess, so its failure says nothing against the loss
+            raise NoAnswer(f"cannot show that {says}")
+        return steepest, moves
 
     def convexity(self) -> list[Move] | None:
         """The proof that a continuous, rising loss is convex, if there is one."""
@@ -142,7 +145,7 @@ class Loss:
         end = piece.high if side > 0 else piece.low
         if infinite_sign(end):
             near = piece.at(u if side > 0 else -u)
-        elif math.isfinite(size(piece.at(end), self.sample)):
+        elif size(piece.at(end), self.sample).is_finite():
             return tidy(piece.at(end), self.domain)
         else:
             near = piece.at(end - side / u)
@@ -156,14 +159,14 @@ class Loss:
     def _steepest(self, slopes: list[Piece]) -> Formula | None:
         """A proposal: the largest value at an end or a turning point, or else one from a grid."""
         candidates = [self._end(piece, side) for piece in slopes for side in (-1, 1)]
-        if any(infinite_sign(x) or math.isnan(size(x, self.sample)) for x in candidates):
+        if any(infinite_sign(x) or size(x, self.sample).is_nan() for x in candidates):
             return None
         for piece in slopes:
             peak = max(size(piece.at(piece.point(share)), self.sample) for share in GRID)
             if peak > max(size(x, self.sample) for x in candidates) * (1 + 1e-9):
                 bend = Piece(derivative(piece.body, u.name), piece.low, piece.high)
                 turns = [tidy(piece.at(x), self.domain) for x in zeros(bend, self.sample)]
-                candidates += turns or [formula(Fraction(f"{peak * 1.02:.3g}"))]
+                candidates += turns or [formula(short_bound(peak * 1.014))]
         return max(candidates, key=lambda x: size(x, self.sample))
 
 

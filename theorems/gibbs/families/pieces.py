@@ -6,10 +6,12 @@ from fractions import Fraction
 from itertools import pairwise
 
 import sympy
+from flint import arb
 
+from derive.algebra import proposals
 from derive.algebra.parts import branches, replaced
-from derive.algebra.translate import from_sympy, to_sympy
-from derive.errors import InputError, NoAnswer
+from derive.algebra.translate import to_sympy
+from derive.errors import NoAnswer
 from derive.language.claim import Domain
 from derive.language.formula import (
     INFINITY,
@@ -83,23 +85,17 @@ def zeros(piece: Piece, sample: Sample) -> list[Formula]:
     """Those that SymPy finds inside the piece, in increasing order."""
     unknown = sympy.Symbol(u.name, real=True)
     signed = {name: sympy.Symbol(name, positive=True) for name, x in sample.items() if x > 0}
-    try:
-        roots = sympy.solve(to_sympy(piece.body, signed), unknown, simplify=False, check=False)
-    except NotImplementedError:
-        return []
     found = {}
-    for root in roots:
-        try:
-            zero = from_sympy(root)
-        except InputError:  # it is not real
-            continue
-        if all(holds(substitute(each, {u.name: zero}), sample) for each in piece.inside):
-            found[size(zero, sample)] = zero
+    for zero in proposals.roots(to_sympy(piece.body, signed), unknown):
+        inside = all(holds(substitute(each, {u.name: zero}), sample) for each in piece.inside)
+        if inside and (place := size(zero, sample)).is_finite():
+            found[place] = zero
     return [found[key] for key in sorted(found)]
 
 
-def size(value: Formula, sample: Sample) -> float:
-    return float(enclose(value, sample))
+def size(value: Formula, sample: Sample) -> arb:
+    """An estimate, as an exact ball: a float would take 10**-400 for 0."""
+    return enclose(value, sample).mid()
 
 
 def _cut(piece: Piece, sample: Sample) -> Iterator[Piece]:

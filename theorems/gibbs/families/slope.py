@@ -18,6 +18,7 @@ from derive.errors import NoAnswer
 from derive.language.formula import Formula, Moment, formula
 from derive.language.traversal import substitute
 from derive.numerics.balls import enclose
+from derive.numerics.decimals import short_bound
 from theorems.gibbs.symbols import STANDARD_NORMAL, W, q, u
 
 TERMS = 16
@@ -52,7 +53,7 @@ class Slope:
     @cached_property
     def upper_bound(self) -> Fraction:
         """A valid constant in any case: the steepest chord that the grid allows, rounded up."""
-        return Fraction(f"{float(max(self._chords)) * 1.006:.3g}")
+        return short_bound(max(self._chords))
 
     def enclose(self) -> arb:
         """S, where `is_tangent`. Concavity bounds it by the slope at any point near the peak."""
