@@ -14,6 +14,7 @@ DATA_BYTES = 4 * 2**30  # a CSV file, which is read a row at a time
 EXACT_POWER_BITS = 100_000  # a larger power of a rational is not multiplied out
 EXACT_FACTORIAL = 2_000  # nor is the factorial of a larger number
 EXACT_BITS = 200_000  # a longer rational is carried as an enclosure
+ROUNDED_BITS = 10_000  # a constant that is rounded up lies between 2**-this and 2**this
 WORKING_BITS = 140_000  # the precision at which evaluation gives up
 EVALUATION_SECONDS = 30.0
 WORKER_BYTES = 4 * 2**30

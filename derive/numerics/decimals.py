@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from flint import arb, ctx, fmpq, fmpz
 
+from derive import limits
 from derive.errors import NoAnswer
 from derive.numerics.intervals import Interval, fmpq_of, magnitude
 from derive.numerics.value import Value
@@ -39,7 +40,7 @@ def rational_value(x: Fraction, digits: int) -> Value:
 
 def short_bound(x: arb) -> Fraction:
     """A number of three digits above |x|. The margin is more than rounding can take back."""
-    if not x.is_finite() or x.is_zero() or abs(magnitude(x)) > 10_000:
+    if not x.is_finite() or x.is_zero() or abs(magnitude(x)) > limits.ROUNDED_BITS:
         raise NoAnswer("a constant is too large or too small to be written out")
     mantissa, exponent, _ = _rounded(x.abs_upper() * 1.006, 3)
     return int(mantissa) * Fraction(10) ** exponent

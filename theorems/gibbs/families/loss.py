@@ -166,6 +166,7 @@ class Loss:
             if peak > max(size(x, self.sample) for x in candidates) * (1 + 1e-9):
                 bend = Piece(derivative(piece.body, u.name), piece.low, piece.high)
                 turns = [tidy(piece.at(x), self.domain) for x in zeros(bend, self.sample)]
+                # The grid may miss the top. With the rounding, this leaves it about 2% of room.
                 candidates += turns or [formula(short_bound(peak * 1.014))]
         return max(candidates, key=lambda x: size(x, self.sample))
 
